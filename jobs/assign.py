@@ -1,0 +1,115 @@
+"""`articles` to `assignments`: each article's split and subsets, or the reason why it has none."""
+
+from datetime import date
+from typing import Any, NamedTuple
+
+from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import functions as F
+
+from newsmill.boundaries import first_days
+from newsmill.errors import NewsmillError
+from newsmill.lake import schemas
+from newsmill.lake.schemas import SPLITS, SUBSETS
+from newsmill.recipe.model import Recipe, Split
+from newsmill.spark.session import task_progress
+from newsmill.spark.tables import Tables
+
+MAX_UNDATED_SHARE = 0.05
+
+
+class Method(NamedTuple):
+    name: str
+    split: Column
+    reason_for_none: str | None = None
+    note: str | None = None
+
+
+def split_inputs(articles: DataFrame, pages: DataFrame, recipe: Recipe) -> DataFrame:
+    """The few columns that decide splits, without the text."""
+    return articles.select(
+        "id",
+        "published",
+        F.col("published").cast("date").alias("day"),
+        F.col(recipe.split.stratify_by).alias("stratum"),
+        # Equal texts, which only `--as-is` lets through, draw the same lot and so share a split.
+        F.xxhash64(F.coalesce("content", "headline", "brief"), F.lit(recipe.split.seed)).alias("lot"),
+        (F.array_size(F.array_compact(F.array(*recipe.tasks))) == len(recipe.tasks)).alias("has_labels"),
+    ).join(pages.select("id", "given_split", "as_is"), "id")
+
+
+def choose_method(rows: DataFrame, settings: Split) -> Method:
+    brings_split = (F.col("as_is") & F.col("given_split").isNotNull()).alias("brings_split")
+    days = rows.groupBy("day").agg(F.count("*").alias("rows"), F.max(brings_split).alias("brings_split")).collect()
+    if settings.method == "given" or (settings.method == "auto" and any(day.brings_split for day in days)):
+        return Method("given", F.col("given_split"), "no_given_split")
+    if settings.method == "stratified":
+        return _stratified(settings)
+
+    rows_per_day = {day.day: day.rows for day in days}
+    undated_share = rows_per_day.pop(None, 0) / sum(day.rows for day in days)
+    boundaries = first_days(rows_per_day, settings.ratio)
+    if settings.method == "auto" and undated_share > MAX_UNDATED_SHARE:
+        return _stratified(settings, f"{undated_share:.0%} of the articles have no date")
+    if boundaries:
+        return _by_date(*boundaries)
+    if settings.method == "auto":
+        return _stratified(settings, "the articles span fewer than three days")
+    raise NewsmillError(
+        f"A split by date needs articles from three days or more, and these have {len(rows_per_day)}. "
+        "Add articles, or use --set split.method=stratified."
+    )
+
+
+def assign(rows: DataFrame, method: Method, settings: Split) -> DataFrame:
+    """Adds `split`, `reason` and one flag for each subset."""
+    rows = rows.withColumn("split", method.split).withColumn(
+        "reason", F.when(F.col("split").isNull(), F.lit(method.reason_for_none).cast("string"))
+    )
+    newest = (F.desc_nulls_last("published"), F.col("lot"), F.col("id"))
+    # One random order for both test subsets makes the smaller a part of the larger.
+    shuffled = (F.xxhash64("id", F.lit(settings.seed)), F.col("id"))
+    eligible = rows.where("has_labels")
+    for subset, split, order in zip(SUBSETS, ("train", "test", "test"), (newest, shuffled, shuffled), strict=True):
+        members = eligible.where(F.col("split") == split).orderBy(*order).limit(getattr(settings, subset))
+        rows = rows.join(members.select("id", F.lit(True).alias(subset)), "id", "left")
+    return rows.fillna(False, list(SUBSETS))
+
+
+def run(tables: Tables, recipe: Recipe) -> dict[str, Any]:
+    """Writes the table and returns what the dataset card and `status` say of it."""
+    with task_progress(tables.spark, "assign"):
+        rows = split_inputs(tables.read("articles"), tables.read("pages"), recipe).localCheckpoint()
+        method = choose_method(rows, recipe.split)
+        assigned = assign(rows, method, recipe.split).localCheckpoint()
+        groups = (
+            assigned.groupBy("split", "reason")
+            .agg(F.count("*").alias("rows"), F.min("day").alias("first"), F.max("day").alias("last"),
+                 *(F.count_if(subset).alias(subset) for subset in SUBSETS))
+            .collect()
+        )
+        if not any(group.split for group in groups):
+            raise NewsmillError("No article has a given split. Import a file with a `split` column, or use another split.method.")
+        tables.overwrite("assignments", assigned, schemas.ASSIGNMENTS)
+    return {
+        "method": method.name,
+        "note": method.note,
+        "rows": {split: sum(group.rows for group in groups if group.split == split) for split in SPLITS}
+        | {subset: sum(group[subset] for group in groups) for subset in SUBSETS},
+        "days": {group.split: [str(group.first), str(group.last)] for group in groups if group.split and group.first},
+        "unassigned": {group.reason: group.rows for group in groups if not group.split},
+    }
+
+
+def _by_date(validation_from: date, test_from: date) -> Method:
+    day = F.col("day")
+    split = F.when(day >= test_from, "test").when(day >= validation_from, "validation").when(day.isNotNull(), "train")
+    return Method("date", split, "undated")
+
+
+def _stratified(settings: Split, because: str | None = None) -> Method:
+    stratum = Window.partitionBy("stratum")
+    place = (F.rank().over(stratum.orderBy("lot")) - 0.5) / F.count("*").over(stratum) * sum(settings.ratio)
+    train, validation, _ = settings.ratio
+    split = F.when(place < train, "train").when(place < train + validation, "validation").otherwise("test")
+    note = because and f"Stratified by {settings.stratify_by} instead of split by date, because {because}."
+    return Method("stratified", split, note=note)

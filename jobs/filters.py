@@ -1,0 +1,62 @@
+"""Why a page is not an article: the recipe's thresholds, applied to what `pages` has measured."""
+
+import re
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from newsmill.recipe.model import Filters, Recipe
+
+
+def with_verdict(pages: DataFrame, recipe: Recipe) -> DataFrame:
+    """Adds `stage` and `reason`, which are null where the page passes. The first failed check gives the reason."""
+    failed = F.coalesce(*(F.when(fails, F.lit(reason)) for reason, fails in _checks(recipe).items()))
+    # A benchmark may consist of headlines alone.
+    empty = F.when(F.coalesce("content", "headline", "brief").isNull(), "no_content")
+    reason = F.when(F.col("as_is"), empty).otherwise(F.coalesce("problem", failed))
+    return pages.withColumn("reason", reason).withColumn(
+        "stage", F.coalesce("problem_stage", F.when(F.col("reason").isNotNull(), "filter"))
+    )
+
+
+def _checks(recipe: Recipe) -> dict[str, Column]:
+    """A comparison with a null field or an unset limit is null, and so passes."""
+    limits, day = recipe.filters, F.col("published").cast("date")
+
+    def below(measure: Column, limit: object) -> Column:
+        return measure < F.lit(limit)
+
+    def above(measure: Column, limit: object) -> Column:
+        return measure > F.lit(limit)
+
+    wanted = F.lit(recipe.language)
+    return {
+        "no_content": F.col("content_length").isNull(),
+        "excluded_source": F.col("source").isin(limits.excluded_sources),
+        "paywall_teaser": F.col("is_teaser"),
+        "published_too_early": below(day, limits.published_from),
+        "published_too_late": above(day, limits.published_to),
+        "wrong_language": F.col("language") != wanted,
+        "mixed_language": wanted.isNotNull() & below(F.col("language_share"), limits.min_language_share),
+        "foreign_lines": wanted.isNotNull() & below(F.col("language_line_share"), limits.min_language_line_share),
+        "non_news_headline": _has_prefix(F.col("headline"), limits),
+        "short_content": below(F.col("content_length"), limits.min_content_length),
+        "short_headline": below(F.length("headline"), limits.min_headline_length),
+        "short_brief": below(F.length("brief"), limits.min_brief_length),
+        "short_words": below(F.col("mean_word_length"), limits.min_mean_word_length),
+        "too_few_words_per_character": below(F.col("words_per_character"), limits.min_words_per_character),
+        "too_many_words_per_character": above(F.col("words_per_character"), limits.max_words_per_character),
+        "too_many_symbols": above(F.col("symbol_ratio"), limits.max_symbol_ratio),
+    }
+
+
+def _has_prefix(headline: Column, limits: Filters) -> Column:
+    if not limits.headline_prefixes:
+        return F.lit(False)
+    prefixes = "|".join(map(re.escape, limits.headline_prefixes))
+    if limits.headline_prefix_match == "start":
+        return headline.rlike(f"(?iU)^(?:{prefixes})")
+    # A label is set off by punctuation ("Foto týdne: ...") or capitals; "Soutěž vyhrál Brňan" is news.
+    capitals = "|".join(re.escape(prefix.upper()) for prefix in limits.headline_prefixes)
+    punctuated = rf"(?iU)^\W?(?:{prefixes})(?:(?:\s\w+){{0,2}}\s?[:|/)\]]|\s[-–—]\s)"
+    return headline.rlike(punctuated) | headline.rlike(rf"(?U)^\W?(?:{capitals})\b")

@@ -1,0 +1,3 @@
+from newsmill.cli.main import main
+
+main()

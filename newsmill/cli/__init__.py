@@ -1,0 +1,1 @@
+"""The command line: the one place that joins the core to udfs, jobs and training."""

@@ -1,0 +1,66 @@
+"""Input files, wherever they lie: expanding what the user named, and opening it."""
+
+import glob
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, BinaryIO, cast
+
+from fsspec import AbstractFileSystem, url_to_fs
+
+from newsmill.errors import NewsmillError
+
+ARCHIVE_SUFFIXES = (".warc", ".warc.gz", ".arc", ".arc.gz")
+
+
+@dataclass(frozen=True)
+class InputFile:
+    path: str
+    size: int
+    stamp: str
+    """Changes when the file does."""
+
+
+def filesystem(location: str) -> tuple[AbstractFileSystem, str]:
+    try:
+        return cast(tuple[AbstractFileSystem, str], url_to_fs(location))
+    except (ImportError, ValueError) as error:
+        raise NewsmillError(f"Cannot open {location}: {error}") from error
+
+
+def open_binary(location: str) -> BinaryIO:
+    fs, path = filesystem(location)
+    return cast(BinaryIO, fs.open(path, "rb"))
+
+
+def describe(location: str) -> InputFile | None:
+    """The file as it is now, or None if there is no such file."""
+    fs, path = filesystem(location)
+    return _input_file(fs, fs.info(path)) if fs.isfile(path) else None
+
+
+def find_archives(locations: Iterable[str]) -> list[InputFile]:
+    """Expand files, folders and globs. A file is taken whatever its name; in a folder only archives are."""
+    found: dict[str, InputFile] = {}
+    for location in locations:
+        fs, path = filesystem(location)
+        is_pattern = glob.has_magic(path) and not fs.exists(path)
+        files = [file for match in (fs.glob(path) if is_pattern else [path]) for file in _archives_at(fs, match)]
+        if not files:
+            raise NewsmillError(
+                f"Found nothing to read at {location}. Name a file, a glob, "
+                f"or a folder that holds {', '.join(ARCHIVE_SUFFIXES)} files."
+            )
+        found |= {file.path: file for file in files}
+    return [found[path] for path in sorted(found)]
+
+
+def _archives_at(fs: AbstractFileSystem, path: str) -> list[InputFile]:
+    if fs.isfile(path):
+        return [_input_file(fs, fs.info(path))]
+    listing = fs.find(path, detail=True)
+    return [_input_file(fs, info) for name, info in listing.items() if name.lower().endswith(ARCHIVE_SUFFIXES)]
+
+
+def _input_file(fs: AbstractFileSystem, info: dict[str, Any]) -> InputFile:
+    path = info["name"] if "file" in fs.protocol else fs.unstrip_protocol(info["name"])
+    return InputFile(path, info["size"], f"{info['size']}:{info.get('ETag') or info.get('mtime')}")

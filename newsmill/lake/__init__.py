@@ -1,0 +1,1 @@
+"""A lake's layout, schemas and published state. Nothing here needs Spark."""

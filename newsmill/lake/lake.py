@@ -1,0 +1,130 @@
+"""A lake: where its parts lie, and how a stage publishes its result."""
+
+import json
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from deltalake import DeltaTable, write_deltalake
+
+from newsmill.errors import NewsmillError
+from newsmill.files import filesystem
+from newsmill.lake.lease import Lease
+from newsmill.lake.state import FORMAT_VERSION, StageRecord, State
+
+STATE_FILE = "state.json"
+
+
+class Lake:
+    def __init__(self, location: str) -> None:
+        self.fs, self._root = filesystem(location)
+        self.is_local = "file" in self.fs.protocol
+        self.location = self._root if self.is_local else location.rstrip("/")
+        self.state = self._read_state()
+        self._lease: Lease | None = None
+
+    @classmethod
+    def existing(cls, location: str) -> "Lake":
+        lake = cls(location)
+        if not lake.state.tables:
+            raise NewsmillError(f"There is no lake at {location}. Start one with `newsmill run` or `newsmill import`.")
+        return lake
+
+    def path(self, *parts: str) -> str:
+        """An address that Spark, delta-rs and `self.fs` all accept."""
+        return "/".join((self.location, *parts))
+
+    def table_path(self, name: str) -> str:
+        return self.path("tables", name)
+
+    def is_current(self, stage: str, inputs: str) -> bool:
+        return stage in self.state.stages and self.state.stages[stage].inputs == inputs
+
+    def latest_version(self, table: str) -> int | None:
+        """The table's newest commit, which is ahead of the published one if a stage was killed."""
+        log = f"{self.table_path(table)}/_delta_log"
+        self.fs.invalidate_cache()
+        names = [path.rpartition("/")[2] for path in self.fs.ls(log, detail=False)] if self.fs.exists(log) else []
+        return max((int(name[:20]) for name in names if name[:20].isdigit() and name[20:] == ".json"), default=None)
+
+    def versions(self) -> dict[str, int]:
+        """Every table that readers can see. Runs add to `metrics` without the lease, so it is never pinned."""
+        metrics = self.latest_version("metrics")
+        return self.state.tables | ({} if metrics is None else {"metrics": metrics})
+
+    def read_rows(self, table: str, where: pc.Expression | None = None) -> list[dict[str, Any]]:
+        """A few rows of a published table, without Spark."""
+        version = self.versions().get(table)
+        if version is None:
+            return []
+        dataset = DeltaTable(self.table_path(table), version=version).to_pyarrow_dataset()
+        rows: list[dict[str, Any]] = dataset.to_table(filter=where).to_pylist(maps_as_pydicts="strict")
+        return rows
+
+    def write_rows(self, table: str, rows: pa.Table, replacing: str | None = None) -> None:
+        """Overwrite a small table, or the part of it that matches `replacing`, without Spark."""
+        write_deltalake(self.table_path(table), rows, mode="overwrite", predicate=replacing)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the lease. Nested uses share it."""
+        if self._lease:
+            yield
+            return
+        self.fs.makedirs(self._root, exist_ok=True)
+        lease = Lease(self.fs, self.path("lease.json"))
+        with lease.held():
+            self._lease, self.state = lease, self._read_state()
+            try:
+                yield
+            finally:
+                self._lease = None
+
+    def publish(self, *tables: str, stages: dict[str, StageRecord] | None = None, **changes: Any) -> None:
+        """Make the newest commits of these tables, and the other changes, visible in one step."""
+        assert self._lease, "publish() needs writing()"
+        state = self.state.model_copy(
+            update={
+                "tables": self.state.tables | {table: self.latest_version(table) for table in tables},
+                "stages": self.state.stages | (stages or {}),
+                **changes,
+            }
+        )
+        self._lease.require()
+        self.replace_file(STATE_FILE, state.model_dump_json(indent=1))
+        self.state = state
+
+    def replace_file(self, name: str, text: str) -> None:
+        """Readers see the old text or the new, never a part."""
+        if self.is_local:
+            draft = Path(self.path(f"{name}.{uuid.uuid4().hex}.tmp"))
+            draft.write_text(text, encoding="utf-8")
+            draft.replace(self.path(name))
+        else:
+            self.fs.pipe_file(self.path(name), text.encode())
+
+    def remove(self, *parts: str) -> None:
+        self.fs.invalidate_cache()
+        if self.fs.exists(self.path(*parts)):
+            self.fs.rm(self.path(*parts), recursive=True)
+
+    def _read_state(self) -> State:
+        path = self.path(STATE_FILE)
+        try:
+            record = json.loads(self.fs.cat_file(path))
+            if record["format"] > FORMAT_VERSION:
+                raise NewsmillError(
+                    f"{self.location} has format {record['format']}, and this release reads up to {FORMAT_VERSION}. "
+                    "Upgrade newsmill."
+                )
+            return State.model_validate(record)
+        except FileNotFoundError:
+            return State()
+        except NotADirectoryError as error:
+            raise NewsmillError(f"{self.location} is a file. --lake takes a folder.") from error
+        except (ValueError, KeyError, TypeError) as error:
+            raise NewsmillError(f"{path} is not a lake's state file. Restore it, or choose another folder.") from error

@@ -1,0 +1,101 @@
+"""The columns of every table. docs/tables.md says what they mean."""
+
+import pyarrow as pa
+
+SPLITS = ("train", "validation", "test")
+SUBSETS = ("train_small", "test_small", "test_human")
+
+TEXT, NAMES = pa.string(), pa.list_(pa.string())
+INSTANT = pa.timestamp("us", tz="UTC")
+WALL_CLOCK = pa.timestamp("us")
+
+PAGES = pa.schema(
+    {
+        "id": TEXT,
+        "article_key": TEXT,
+        "url": TEXT,
+        "source": TEXT,
+        "captured_at": INSTANT,
+        "digest": TEXT,
+        "warc_file": TEXT,
+        "warc_offset": pa.int64(),
+        "warc_length": pa.int64(),
+        "import_file": TEXT,
+        "external_id": TEXT,
+        "as_is": pa.bool_(),
+        "given_split": TEXT,
+        "rule": TEXT,
+        "problem": TEXT,
+        "problem_stage": TEXT,
+        "is_teaser": pa.bool_(),
+        "headline": TEXT,
+        "brief": TEXT,
+        "content": TEXT,
+        "category": TEXT,
+        "authors": NAMES,
+        "gender": TEXT,
+        "published": WALL_CLOCK,
+        "weekday": TEXT,
+        "keywords": NAMES,
+        "comments": pa.int32(),
+        "language": TEXT,
+        "language_share": pa.float64(),
+        "language_line_share": pa.float64(),
+        "content_length": pa.int32(),
+        "words": pa.int32(),
+        "mean_word_length": pa.float64(),
+        "words_per_character": pa.float64(),
+        "symbol_ratio": pa.float64(),
+    }
+)
+
+ARTICLES = pa.schema(
+    {
+        "id": TEXT,
+        "url": TEXT,
+        "source": TEXT,
+        "headline": TEXT,
+        "brief": TEXT,
+        "content": TEXT,
+        "category": TEXT,
+        "category_raw": TEXT,
+        "authors": NAMES,
+        "authors_raw": NAMES,
+        "gender": TEXT,
+        "published": WALL_CLOCK,
+        "weekday": TEXT,
+        "keywords": NAMES,
+        "comments": pa.int32(),
+        "external_id": TEXT,
+    }
+)
+
+REJECTS = pa.schema({"id": TEXT, "url": TEXT, "stage": TEXT, "reason": TEXT})
+DUPLICATES = pa.schema({"id": TEXT, "kept_id": TEXT, "kind": TEXT, "similarity": pa.float64()})
+ASSIGNMENTS = pa.schema({"id": TEXT, "split": TEXT, "reason": TEXT} | dict.fromkeys(SUBSETS, pa.bool_()))
+
+FILES = pa.schema(
+    {
+        "path": TEXT,
+        "size": pa.int64(),
+        "stamp": TEXT,
+        "import_options": TEXT,
+        "settings": TEXT,
+        "records": pa.int64(),
+        "skipped": pa.map_(TEXT, pa.int64()),
+    }
+)
+
+METRICS = pa.schema(
+    {
+        "run": TEXT,
+        "kind": TEXT,
+        "task": TEXT,
+        "split": TEXT,
+        "dataset": TEXT,
+        "f1_macro": pa.float64(),
+        "f1_micro": pa.float64(),
+        "rows": pa.int64(),
+        "predictions": TEXT,
+    }
+)

@@ -1,0 +1,50 @@
+"""Progress bars on standard error."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from tqdm import tqdm
+
+TERMINAL_REFRESH_SECONDS = 0.3
+LOG_REFRESH_SECONDS = 20.0
+
+
+def _refresh_seconds() -> float:
+    return TERMINAL_REFRESH_SECONDS if sys.stderr.isatty() else LOG_REFRESH_SECONDS
+
+
+def progress_bar(description: str, total: int | None, unit: str, *, disable: bool = False) -> "tqdm[Any]":
+    return tqdm(
+        desc=description,
+        total=total,
+        unit=unit,
+        unit_scale=unit == "B",
+        mininterval=_refresh_seconds(),
+        dynamic_ncols=True,
+        smoothing=0,
+        disable=disable,
+    )
+
+
+@contextmanager
+def polled_progress(description: str, unit: str, poll: Callable[[], tuple[int, int]]) -> Iterator[None]:
+    """Show a bar for work done in other processes. `poll` returns the amount done and the total."""
+    finished = threading.Event()
+
+    def watch() -> None:
+        while not finished.wait(_refresh_seconds()):
+            bar.n, bar.total = poll()
+            bar.refresh()
+
+    with progress_bar(description, poll()[1] or None, unit) as bar:
+        watcher = threading.Thread(target=watch, daemon=True)
+        watcher.start()
+        try:
+            yield
+        finally:
+            finished.set()
+            watcher.join()
+        bar.n = bar.total = poll()[1]

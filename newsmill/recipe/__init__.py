@@ -1,0 +1,1 @@
+"""Recipes and site rules: their validated models, and loading them from YAML."""

@@ -1,0 +1,91 @@
+"""From a recipe's name or file, and `--set` overrides, to a validated `Recipe`."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from newsmill.errors import NewsmillError
+from newsmill.recipe.base import read_yaml, validate
+from newsmill.recipe.model import Recipe
+from newsmill.recipe.sites import Site
+
+DEFAULT_RECIPE = "generic"
+SAMPLE_INPUT = "sample:"
+YAML_SUFFIXES = (".yaml", ".yml")
+
+
+def shipped(kind: str) -> dict[str, Path]:
+    """The YAML files of conf/recipes or conf/sites, by name."""
+    return {path.stem: path for path in sorted(Path(str(files("newsmill.conf") / kind)).glob("*.yaml"))}
+
+
+def locate_recipe(name_or_path: str, folder: Path = Path()) -> Path:
+    recipes = shipped("recipes")
+    path = recipes.get(name_or_path, folder / name_or_path)
+    if not path.is_file():
+        raise NewsmillError(f"There is no recipe {name_or_path!r}. Name a YAML file or one of: {', '.join(recipes)}.")
+    return path.resolve()
+
+
+def load_recipe(name_or_path: str = DEFAULT_RECIPE, overrides: Sequence[str] = ()) -> Recipe:
+    return with_overrides(_read_recipe(locate_recipe(name_or_path), ()), overrides, origin=name_or_path)
+
+
+def with_overrides(values: dict[str, Any], overrides: Sequence[str], origin: str) -> Recipe:
+    for override in overrides:
+        values = _merge(values, _resolve_names(_parse_override(override), Path()))
+    return validate(Recipe, values, f"recipe {origin}" + (" or --set" if overrides else ""))
+
+
+def _read_recipe(path: Path, extended_by: tuple[Path, ...]) -> dict[str, Any]:
+    if path in extended_by:
+        raise NewsmillError(f"{path} extends itself. Remove one `extends`.")
+    values = {"name": path.stem} | _resolve_names(read_yaml(path), path.parent)
+    if parent := values.pop("extends", None):
+        return _merge(_read_recipe(locate_recipe(str(parent), path.parent), (*extended_by, path)), values)
+    return values
+
+
+def _resolve_names(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Replace what a recipe only names, relative to its own folder: site rules and input paths."""
+    resolved = dict(values)
+    if isinstance(sites := values.get("sites"), list):
+        resolved["sites"] = [_site(entry, folder) if isinstance(entry, str) else entry for entry in sites]
+        resolved.setdefault("other_hosts", "skip" if sites else "keep")
+    if isinstance(inputs := values.get("inputs"), list):
+        resolved["inputs"] = [
+            entry if entry == SAMPLE_INPUT or "://" in entry else str(folder.resolve() / Path(entry).expanduser())
+            for entry in map(str, inputs)
+        ]
+    return resolved
+
+
+def _site(entry: str, folder: Path) -> Site:
+    host = entry.lower().removeprefix("www.")
+    path = folder / entry if entry.endswith(YAML_SUFFIXES) else shipped("sites").get(host)
+    if path:
+        return validate(Site, read_yaml(path), path)
+    return validate(Site, {"source": host, "hosts": [host]}, f"site {entry!r} (give a host, or a YAML file of rules)")
+
+
+def _parse_override(override: str) -> dict[str, Any]:
+    key, equals, text = override.partition("=")
+    if not equals:
+        raise NewsmillError(f"--set {override}: write key=value, such as filters.min_content_length=300.")
+    try:
+        value = yaml.safe_load(text)
+    except (ValueError, yaml.YAMLError) as error:
+        raise NewsmillError(f"--set {override}: the value is not valid YAML. Put it in quotes.") from error
+    # Only the first dot nests, because Spark's own keys hold dots.
+    section, dot, inner = key.partition(".")
+    return {section: {inner: value} if dot else value}
+
+
+def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    return base | {
+        key: _merge(base[key], value) if isinstance(value, dict) and isinstance(base.get(key), dict) else value
+        for key, value in changes.items()
+    }

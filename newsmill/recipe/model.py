@@ -1,0 +1,93 @@
+"""The model of a recipe. Its defaults are the `generic` recipe; docs/recipes.md explains each key."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from newsmill.recipe.base import Settings, Timezone
+from newsmill.recipe.sites import Site
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Task = Literal["source", "category", "gender", "weekday"]
+TextColumn = Literal["content", "headline", "brief"]
+Tokenizer = Literal["fast", "toktok"]
+
+
+class Filters(Settings):
+    """Bounds are inclusive, and None switches one off."""
+
+    excluded_sources: list[str] = Field(default=[])
+    published_from: date | None = None
+    published_to: date | None = None
+    min_language_share: Share | None = 0.7
+    min_language_line_share: Share | None = None
+    min_content_length: NonNegativeInt | None = 200
+    min_headline_length: NonNegativeInt | None = None
+    min_brief_length: NonNegativeInt | None = None
+    min_mean_word_length: NonNegativeFloat | None = None
+    min_words_per_character: Share | None = None
+    max_words_per_character: Share | None = None
+    max_symbol_ratio: Share | None = None
+    headline_prefixes: list[Annotated[str, Field(min_length=1)]] = Field(default=[])
+    headline_prefix_match: Literal["label", "start"] = "label"
+
+
+class Text(Settings):
+    tokenizer: Tokenizer = "fast"
+    keep_paragraphs: bool = True
+    tidy_headlines: bool = False
+
+
+class Dedup(Settings):
+    min_similarity: Share = 0.5
+
+
+class Split(Settings):
+    method: Literal["auto", "date", "stratified", "given"] = "auto"
+    ratio: tuple[PositiveFloat, PositiveFloat, PositiveFloat] = (34, 3, 3)
+    stratify_by: Task = "source"
+    seed: int = 0
+    train_small: NonNegativeInt = 50_000
+    test_small: NonNegativeInt = 10_000
+    test_human: NonNegativeInt = 100
+
+
+class Baseline(Settings):
+    max_features: PositiveInt = 200_000
+    min_document_frequency: PositiveInt = 2
+    c_grid: list[PositiveFloat] = Field(default=[10, 100], min_length=1)
+    max_iterations: PositiveInt = 100
+
+
+class Training(Settings):
+    model: str = "FacebookAI/xlm-roberta-base"
+    epochs: PositiveInt = 2
+    batch_size: PositiveInt = 48
+    micro_batch_size: PositiveInt = 8
+    learning_rate: PositiveFloat = 3e-5
+    warmup: Share = 0.1
+    weight_decay: NonNegativeFloat = 0
+    max_tokens: Annotated[int, Field(ge=4)] = 512
+    max_steps: PositiveInt | None = None
+    freeze_embeddings: bool = True
+    backend: Literal["auto", "horovod", "torch"] = "auto"
+    seed: int = 0
+
+
+class Recipe(Settings):
+    name: str
+    description: str = ""
+    sites: list[Site] = Field(default=[])
+    other_hosts: Literal["keep", "skip"] = "keep"
+    language: Annotated[str, Field(pattern="^[a-z]{2,3}$")] | None = None
+    timezone: Timezone | None = None
+    inputs: list[str] = Field(default=[])
+    tasks: list[Task] = Field(default=["source"], min_length=1)
+    text: Text = Text()
+    filters: Filters = Filters()
+    dedup: Dedup = Dedup()
+    split: Split = Split()
+    baseline: Baseline = Baseline()
+    training: Training = Training()
+    spark: dict[str, str | int | float | bool] = Field(default={})

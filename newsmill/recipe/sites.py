@@ -1,0 +1,70 @@
+"""The model of a site's rules. docs/site-rules.md explains each key."""
+
+import re
+from typing import Annotated, Any
+
+from babel import localedata
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+from newsmill.recipe.base import Settings, Timezone
+
+
+def _valid_selector(selector: str) -> str:
+    try:
+        LexborHTMLParser("").css(selector)
+    except SelectolaxError as error:
+        raise ValueError(f"{selector!r} is not a CSS selector") from error
+    return selector
+
+
+def _known_language(code: str) -> str:
+    if not localedata.exists(code):
+        raise ValueError(f"{code!r} is not a language code such as cs")
+    return code
+
+
+Selector = Annotated[str, AfterValidator(_valid_selector)]
+Host = Annotated[str, Field(pattern=r"^[\w-]+(\.[\w-]+)+$"), AfterValidator(str.lower)]
+
+
+class Pick(Settings):
+    """Where one field stands on a page. A bare string is short for `{select: ...}`."""
+
+    select: Selector
+    drop: Selector | None = None
+    pattern: re.Pattern[str] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_selector(cls, value: Any) -> Any:
+        return {"select": value} if isinstance(value, str) else value
+
+
+Picks = Annotated[list[Pick], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+
+
+class Layout(Settings):
+    name: str
+    match: Selector | None = None
+    content: Selector
+    drop: Selector | None = None
+    teaser: Selector | None = None
+    headline: Picks = Field(default=[])
+    brief: Picks = Field(default=[])
+    authors: Picks = Field(default=[])
+    category: Picks = Field(default=[])
+    published: Picks = Field(default=[])
+    keywords: Picks = Field(default=[])
+    comments: Picks = Field(default=[])
+
+
+class Site(Settings):
+    source: str
+    hosts: list[Host] = Field(min_length=1)
+    language: Annotated[str, AfterValidator(_known_language)] | None = None
+    timezone: Timezone | None = None
+    article_url: re.Pattern[str] | None = None
+    reject_urls: dict[str, re.Pattern[str]] = Field(default={})
+    reject_pages: dict[str, Selector] = Field(default={})
+    layouts: list[Layout] = Field(default=[])

@@ -1,0 +1,1 @@
+"""A synthetic crawl of invented outlets, for the demo and the tests."""

@@ -1,0 +1,1 @@
+"""Starting Spark, and reading and writing a lake's tables with it."""

@@ -1,0 +1,1 @@
+"""Transformer fine-tuning on a dataset folder. Nothing here imports pyspark."""

@@ -1,0 +1,1 @@
+"""Per-record logic in plain Python. Nothing here imports pyspark or torch."""

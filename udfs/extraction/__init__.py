@@ -1,0 +1,1 @@
+"""From one parse of a page to the fields of an article."""

@@ -1,0 +1,1 @@
+"""Reading files of articles that something else extracted."""

@@ -1,0 +1,100 @@
+"""Streams the rows of a Parquet, CSV or JSON Lines file as dictionaries."""
+
+import csv
+import io
+import json
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any, TextIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from fsspec import open as open_location
+
+from newsmill.errors import NewsmillError
+from newsmill.files import open_binary
+
+NumberedRow = tuple[str, dict[str, Any]]
+"""Where the row stands ("line 7"), and its values."""
+DELIMITERS = ",;\t|"
+HEADER_SEARCH_LINES = 20
+MAX_LINE_LENGTH = 16 << 20
+
+
+def read_rows(path: str, encoding: str, is_known_column: Callable[[str], bool]) -> Iterator[NumberedRow]:
+    name = path.lower().removesuffix(".gz")
+    try:
+        if name.endswith((".parquet", ".pq")):
+            yield from _parquet_rows(path)
+        elif name.endswith((".jsonl", ".ndjson", ".json")):
+            yield from _json_rows(_lines(path, encoding))
+        elif name.endswith((".csv", ".tsv", ".txt")):
+            yield from _csv_rows(_lines(path, encoding), is_known_column)
+        else:
+            raise ValueError("the name must end in .parquet, .csv, .tsv or .jsonl")
+    except UnicodeError as error:
+        raise NewsmillError(
+            f"{path} is not {encoding.removesuffix('-sig')} text. "
+            "Save it as UTF-8, or name its encoding, such as --encoding cp1250 or --encoding utf-16."
+        ) from error
+    except (ValueError, EOFError, OSError, pa.ArrowException) as error:
+        raise NewsmillError(f"Cannot import {path}: {error}") from error
+
+
+def _lines(path: str, encoding: str) -> Iterator[str]:
+    with open_location([path], "rb", compression="infer", expand=False) as binary:
+        file: TextIO = io.TextIOWrapper(binary, encoding, newline="")
+        while line := file.readline(MAX_LINE_LENGTH):
+            if len(line) == MAX_LINE_LENGTH:
+                raise ValueError(f"a line is longer than {MAX_LINE_LENGTH:,} characters")
+            if "\0" in line:
+                raise UnicodeError
+            yield line
+
+
+def _parquet_rows(path: str) -> Iterator[NumberedRow]:
+    with open_binary(path) as file:
+        rows = (row for batch in pq.ParquetFile(file).iter_batches(1000) for row in batch.to_pylist())
+        yield from ((f"row {number}", row) for number, row in enumerate(rows, 1))
+
+
+def _json_rows(lines: Iterator[str]) -> Iterator[NumberedRow]:
+    for number, line in enumerate(lines, 1):
+        if line.isspace():
+            continue
+        try:
+            row = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"line {number} is not one JSON object ({error})") from error
+        if not isinstance(row, dict):
+            raise ValueError(f"line {number} is not one JSON object; JSON Lines has an object on each line")
+        yield f"line {number}", row
+
+
+def _csv_rows(lines: Iterator[str], is_known_column: Callable[[str], bool]) -> Iterator[NumberedRow]:
+    csv.field_size_limit(sys.maxsize >> 32)
+    header_line, delimiter, header = _find_header(lines, is_known_column)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        for values in reader:
+            place = f"line {header_line + reader.line_num}"
+            if not any(map(str.strip, values)) or values == header:
+                continue
+            if any(map(str.strip, values[len(header) :])):
+                raise ValueError(f"{place} has more values than the header. Put text that holds {delimiter!r} in quotes")
+            yield place, dict(zip(header, values + [""] * len(header), strict=False))
+    except csv.Error as error:
+        raise ValueError(f"line {header_line + reader.line_num} is not valid CSV ({error})") from error
+
+
+def _find_header(lines: Iterator[str], is_known_column: Callable[[str], bool]) -> tuple[int, str, list[str]]:
+    """The first line that names one of our columns: spreadsheets put titles above it, and vary the separator."""
+    for number, line in zip(range(1, HEADER_SEARCH_LINES + 1), lines, strict=False):
+        readings = {mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for mark in DELIMITERS}
+        delimiter = max(readings, key=lambda mark: sum(map(is_known_column, readings[mark])))
+        known = [name.strip().lower() for name in readings[delimiter] if is_known_column(name)]
+        if len(known) > len(set(known)):
+            raise ValueError(f"the header on line {number} names a column twice")
+        if known:
+            return number, delimiter, readings[delimiter]
+    raise ValueError("found no header with a `content` column. Add one, or map yours with --column content=NAME")

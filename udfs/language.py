@@ -1,0 +1,47 @@
+"""Which language a text is in, and how much of it, by fastText on each line."""
+
+import re
+from collections import Counter
+from functools import cache
+from typing import Any, NamedTuple
+
+import fasttext
+
+PIECE = re.compile(r".{1,600}(?:\s|$)|.{600}")
+"""Longer lines are also judged in pieces, so that a text without line breaks cannot hide a second language."""
+LONG_LINE = 900
+
+
+class Language(NamedTuple):
+    language: str | None = None
+    """The language of most characters."""
+    language_share: float | None = None
+    """Its share of the characters."""
+    language_line_share: float | None = None
+    """Its share of the lines."""
+
+
+def measure_language(text: str | None, model_path: str) -> Language:
+    model = _load_model(model_path)
+    characters: Counter[str] = Counter()
+    lines: Counter[str] = Counter()
+    for line in filter(str.strip, (text or "").splitlines()):
+        pieces = PIECE.findall(line) if len(line) > LONG_LINE else [line]
+        labels = [_predict(model, piece) for piece in pieces]
+        for label, piece in zip(labels, pieces, strict=True):
+            characters[label] += len(piece)
+        lines[labels[0] if len(set(labels)) == 1 else _predict(model, line)] += 1
+    if not lines:
+        return Language()
+    [(language, length)] = characters.most_common(1)
+    return Language(language, length / characters.total(), lines[language] / lines.total())
+
+
+@cache
+def _load_model(path: str) -> Any:
+    return fasttext.load_model(path)
+
+
+def _predict(model: Any, line: str) -> str:
+    labels, _ = model.predict(line)
+    return str(labels[0]).removeprefix("__label__") if labels else "und"

@@ -1,0 +1,67 @@
+"""Builds the rows of `pages`, with their measurements, and batches them for Spark."""
+
+import base64
+import hashlib
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import pyarrow as pa
+
+from newsmill.hashing import fingerprint
+from newsmill.lake import schemas
+from newsmill.recipe.model import Tokenizer
+from newsmill.udfs.extraction.extractor import Extraction, Extractor
+from newsmill.udfs.language import measure_language
+from newsmill.udfs.quality import measure_quality
+from newsmill.udfs.urls import article_key
+from newsmill.udfs.warc.captures import Capture
+
+Row = dict[str, Any]
+ROWS_PER_BATCH = 200
+
+
+@dataclass(frozen=True)
+class Measurer:
+    language_model: str
+    tokenizer: Tokenizer
+
+    def __call__(self, content: str | None) -> Row:
+        return {
+            "content_length": len(content) if content else None,
+            **measure_language(content, self.language_model)._asdict(),
+            **measure_quality(content, self.tokenizer)._asdict(),
+        }
+
+
+def capture_row(capture: Capture, warc_file: str, extractor: Extractor, measure: Measurer) -> Row:
+    try:
+        found = extractor.extract(capture)
+    except Exception:  # One page in millions must not end a job of hours; it is recorded, and the log has the rest.
+        logging.getLogger(__name__).exception("Extraction failed for %s", capture.url)
+        found = Extraction(problem="extraction_failed")
+    # Base32 SHA-1, as in Common Crawl's index.
+    digest = None if capture.problem else base64.b32encode(hashlib.sha1(capture.payload).digest()).decode()
+    captured_at = capture.captured_at.isoformat() if capture.captured_at else None
+    return {
+        "id": fingerprint(capture.url, captured_at, digest or (warc_file, capture.offset)),
+        "article_key": article_key(capture.url) if capture.url else None,
+        "url": capture.url,
+        "captured_at": capture.captured_at,
+        "digest": digest,
+        "warc_file": warc_file,
+        "warc_offset": capture.offset,
+        "warc_length": capture.length,
+        "as_is": False,
+        "problem_stage": found.problem and ("ingest" if capture.problem else "extract"),
+        **vars(found),
+        **measure(found.content),
+    }
+
+
+def batches(rows: Iterable[Row], schema: pa.Schema = schemas.PAGES) -> Iterator[pa.RecordBatch]:
+    remaining = iter(rows)
+    while batch := list(islice(remaining, ROWS_PER_BATCH)):
+        yield pa.RecordBatch.from_pylist(batch, schema)

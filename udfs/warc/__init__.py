@@ -1,0 +1,1 @@
+"""From archive bytes to HTML captures: `framing` finds records, `captures` reads them."""

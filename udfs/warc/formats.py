@@ -1,0 +1,47 @@
+"""How WARC and ARC records begin, how long they are, and what their headers say."""
+
+import io
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from warcio.recordloader import ArcWarcRecordLoader
+
+BLANK_LINE = re.compile(rb"\r?\n\r?\n")
+
+
+@dataclass(frozen=True)
+class Format:
+    start: re.Pattern[bytes]
+    header_end: re.Pattern[bytes]
+    block_length: re.Pattern[bytes]
+    parse_header: Callable[[bytes], dict[str, str]]
+    """Gives WARC's field names, in lower case."""
+
+
+def parse_fields(header: bytes) -> dict[str, str]:
+    """The `Name: value` lines that follow the first line of a WARC or HTTP header."""
+    lines = (line.partition(":") for line in header.decode(errors="replace").split("\n")[1:])
+    return {name.lower(): value.strip() for name, colon, value in lines if colon}
+
+
+def _parse_arc_header(header: bytes) -> dict[str, str]:
+    if header.startswith(b"filedesc:"):
+        return {"warc-type": "warcinfo"}
+    loader = ArcWarcRecordLoader(arc2warc=True)
+    record = loader.parse_record_stream(io.BytesIO(header), known_format="arc", no_record_parse=True)
+    return {name.lower(): value for name, value in record.rec_headers.headers}
+
+
+WARC = Format(
+    start=re.compile(rb"WARC/[01]\.\d\d?\r?\n[\w-]+:"),
+    header_end=BLANK_LINE,
+    block_length=re.compile(rb"\nContent-Length:[ \t]*(\d{1,15})\s*\n", re.IGNORECASE),
+    parse_header=parse_fields,
+)
+ARC = Format(
+    start=re.compile(rb"(?:https?|ftp|dns|filedesc):[^\n]{1,1900} [\d.]+ \d{14} \S+ \d{1,15}\r?\n"),
+    header_end=re.compile(rb"\n"),
+    block_length=re.compile(rb" (\d+)\r?\n"),
+    parse_header=_parse_arc_header,
+)
