@@ -1,6 +1,6 @@
 """CPU time to read and extract real pages: newsmill beside trafilatura with metadata, in one process.
 
-    python benchmarks/extraction.py PAGES.warc.gz [--recipe cze-nec]
+python benchmarks/extraction.py PAGES.warc.gz [--recipe cze-nec]
 """
 
 import argparse

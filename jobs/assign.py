@@ -83,12 +83,18 @@ def run(tables: Tables, recipe: Recipe) -> dict[str, Any]:
         assigned = assign(rows, method, recipe.split).localCheckpoint()
         groups = (
             assigned.groupBy("split", "reason")
-            .agg(F.count("*").alias("rows"), F.min("day").alias("first"), F.max("day").alias("last"),
-                 *(F.count_if(subset).alias(subset) for subset in SUBSETS))
+            .agg(
+                F.count("*").alias("rows"),
+                F.min("day").alias("first"),
+                F.max("day").alias("last"),
+                *(F.count_if(subset).alias(subset) for subset in SUBSETS),
+            )
             .collect()
         )
         if not any(group.split for group in groups):
-            raise NewsmillError("No article has a given split. Import a file with a `split` column, or use another split.method.")
+            raise NewsmillError(
+                "No article has a given split. Import a file with a `split` column, or use another split.method."
+            )
         tables.overwrite("assignments", assigned, schemas.ASSIGNMENTS)
     return {
         "method": method.name,

@@ -52,7 +52,9 @@ def read_pages(
         for part in tasks[number]:
             tally: Counter[str] = Counter()
             with open_binary(part.path) as file:
-                for capture in read_captures(Archive(file, part.path), extractor.wants_url, tally, part.start, part.end):
+                for capture in read_captures(
+                    Archive(file, part.path), extractor.wants_url, tally, part.start, part.end
+                ):
                     tally[CAPTURES] += 1
                     yield capture_row(capture, part.path, extractor, measure)
             tallies.add({part: tally})

@@ -1,5 +1,6 @@
 """Finds fastText's language identification model, downloading it once per user."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -18,10 +19,21 @@ def language_model_path() -> Path:
         if not Path(chosen).is_file():
             raise NewsmillError(f"{PATH_VARIABLE} is {chosen}, which is not a file. Point it at a copy of {FILE_NAME}.")
         return Path(chosen).resolve()
-    cached = platformdirs.user_cache_path("newsmill") / FILE_NAME
-    if not cached.exists():
-        _download(cached)
-    return cached
+    if not _cached().exists():
+        _download(_cached())
+    return _cached()
+
+
+def cache_from(copy: Path) -> None:
+    """Fill the cache from a copy on this machine, if that is the very file that would be downloaded."""
+    if not _cached().exists() and hashlib.sha256(model := copy.read_bytes()).hexdigest() == SHA256:
+        draft = _cached().with_suffix(f".{os.getpid()}.tmp")
+        draft.write_bytes(model)
+        draft.replace(_cached())
+
+
+def _cached() -> Path:
+    return platformdirs.user_cache_path("newsmill", ensure_exists=True) / FILE_NAME
 
 
 def _download(target: Path) -> None:

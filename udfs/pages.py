@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -13,7 +12,7 @@ import pyarrow as pa
 from newsmill.hashing import fingerprint
 from newsmill.lake import schemas
 from newsmill.recipe.model import Tokenizer
-from newsmill.udfs.extraction.extractor import Extraction, Extractor
+from newsmill.udfs.extraction.extractor import Extractor
 from newsmill.udfs.language import measure_language
 from newsmill.udfs.quality import measure_quality
 from newsmill.udfs.urls import article_key
@@ -37,11 +36,7 @@ class Measurer:
 
 
 def capture_row(capture: Capture, warc_file: str, extractor: Extractor, measure: Measurer) -> Row:
-    try:
-        found = extractor.extract(capture)
-    except Exception:  # One page in millions must not end a job of hours; it is recorded, and the log has the rest.
-        logging.getLogger(__name__).exception("Extraction failed for %s", capture.url)
-        found = Extraction(problem="extraction_failed")
+    found = extractor.extract(capture)
     # Base32 SHA-1, as in Common Crawl's index.
     digest = None if capture.problem else base64.b32encode(hashlib.sha1(capture.payload).digest()).decode()
     captured_at = capture.captured_at.isoformat() if capture.captured_at else None

@@ -32,8 +32,9 @@ def write_card(lake: Lake, version: str, recipe: Recipe, assignment: dict[str, A
 
 # News dataset {version}
 
-Made by newsmill {__version__} with the recipe `{recipe.name}`, from version {lake.state.tables["articles"]} of the Delta
-table `articles`. Split method: {assignment["method"]}. The small subsets repeat rows of `train` and `test`.
+Made by newsmill {__version__} with the recipe `{recipe.name}`,
+from version {lake.state.tables["articles"]} of the Delta table `articles`.
+Split method: {assignment["method"]}. The small subsets repeat rows of `train` and `test`.
 {recipe.description}
 
 {tabulate(table, ["Folder", "Rows", "First day", "Last day"], "github")}
@@ -45,7 +46,7 @@ The text belongs to its publishers. Check their terms before you pass it on.
 ```yaml
 {yaml.safe_dump(settings, allow_unicode=True, sort_keys=False)}```
 """
-    lake.replace_file(f"datasets/{version}/{CARD}", card)
+    lake.replace_file(f"datasets/{version}/{CARD}", card.encode())
 
 
 def link_current(lake: Lake) -> None:

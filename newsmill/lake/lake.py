@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 from deltalake import DeltaTable, write_deltalake
+from pyarrow.fs import FileSystem, LocalFileSystem, SubTreeFileSystem
 
 from newsmill.errors import NewsmillError
 from newsmill.files import filesystem
@@ -41,9 +42,6 @@ class Lake:
     def table_path(self, name: str) -> str:
         return self.path("tables", name)
 
-    def is_current(self, stage: str, inputs: str) -> bool:
-        return stage in self.state.stages and self.state.stages[stage].inputs == inputs
-
     def latest_version(self, table: str) -> int | None:
         """The table's newest commit, which is ahead of the published one if a stage was killed."""
         log = f"{self.table_path(table)}/_delta_log"
@@ -56,13 +54,18 @@ class Lake:
         metrics = self.latest_version("metrics")
         return self.state.tables | ({} if metrics is None else {"metrics": metrics})
 
-    def read_rows(self, table: str, where: pc.Expression | None = None) -> list[dict[str, Any]]:
+    def read_rows(
+        self, table: str, where: pc.Expression | None = None, columns: list[str] | None = None
+    ) -> list[dict[str, Any]]:
         """A few rows of a published table, without Spark."""
         version = self.versions().get(table)
         if version is None:
             return []
-        dataset = DeltaTable(self.table_path(table), version=version).to_pyarrow_dataset()
-        rows: list[dict[str, Any]] = dataset.to_table(filter=where).to_pylist(maps_as_pydicts="strict")
+        # delta-rs's own file system calls into Python from Arrow's threads, which can abort the process at exit.
+        path = self.table_path(table)
+        fs, root = (LocalFileSystem(), path) if self.is_local else FileSystem.from_uri(path.replace("s3a://", "s3://"))
+        dataset = DeltaTable(path, version=version).to_pyarrow_dataset(filesystem=SubTreeFileSystem(root, fs))
+        rows: list[dict[str, Any]] = dataset.to_table(columns, where).to_pylist(maps_as_pydicts="strict")
         return rows
 
     def write_rows(self, table: str, rows: pa.Table, replacing: str | None = None) -> None:
@@ -95,17 +98,18 @@ class Lake:
             }
         )
         self._lease.require()
-        self.replace_file(STATE_FILE, state.model_dump_json(indent=1))
+        self.replace_file(STATE_FILE, state.model_dump_json(indent=1).encode())
         self.state = state
 
-    def replace_file(self, name: str, text: str) -> None:
-        """Readers see the old text or the new, never a part."""
+    def replace_file(self, name: str, content: bytes) -> None:
+        """Readers see the old content or the new, never a part."""
         if self.is_local:
             draft = Path(self.path(f"{name}.{uuid.uuid4().hex}.tmp"))
-            draft.write_text(text, encoding="utf-8")
+            draft.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(content)
             draft.replace(self.path(name))
         else:
-            self.fs.pipe_file(self.path(name), text.encode())
+            self.fs.pipe_file(self.path(name), content)
 
     def remove(self, *parts: str) -> None:
         self.fs.invalidate_cache()

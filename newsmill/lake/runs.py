@@ -69,5 +69,5 @@ class Run:
         result = RunResult(
             **identity, **dict(outcome), text=self.text, model=self.path("model"), settings=self.settings
         )
-        self.lake.replace_file(f"runs/{self.name}/{RESULT_FILE}", result.model_dump_json(indent=1))
+        self.lake.replace_file(f"runs/{self.name}/{RESULT_FILE}", result.model_dump_json(indent=1).encode())
         return result

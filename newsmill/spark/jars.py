@@ -1,5 +1,6 @@
 """The jars that go with the installed Spark, resolved once and cached per user."""
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -25,8 +26,17 @@ def spark_submit() -> Path:
 def jar_paths(*needs: str) -> list[Path]:
     line = ".".join(pyspark.__version__.split(".")[:2])
     if line not in COORDINATES:
-        raise NewsmillError(f"Spark {pyspark.__version__} is not supported. Install pyspark {' or '.join(COORDINATES)}.")
-    return [jar for need in needs for jar in _resolved(COORDINATES[line][need])]
+        raise NewsmillError(
+            f"Spark {pyspark.__version__} is not supported. Install pyspark {' or '.join(COORDINATES)}."
+        )
+    # Delta also depends on other versions of libraries that Spark brings, and those must not shadow Spark's.
+    own = {_artifact(jar.name) for jar in Path(_find_spark_home(), "jars").glob("*.jar")}
+    resolved = (jar for need in needs for jar in _resolved(COORDINATES[line][need]))
+    return [jar for jar in resolved if _artifact(jar.name.partition("_")[2]) not in own]
+
+
+def _artifact(file_name: str) -> str:
+    return re.sub(r"-\d.*", "", file_name)
 
 
 def _resolved(coordinate: str) -> list[Path]:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import shutil
 import sys
 import warnings
@@ -52,6 +53,17 @@ def start_spark(lake_location: str = "", settings: Mapping[str, object] | None =
     return spark
 
 
+def explain_failure(error: Exception) -> str:
+    """Log Spark's whole account of a failure, and return the line of it that names the root cause."""
+    account = str(error)
+    with log_path().open("a", encoding="utf-8") as log:
+        log.write(account)
+    causes = re.findall(r"^(?:Caused by: |: )?[\w.$]+(?:Error|Exception): .*", account, re.MULTILINE)
+    cause = causes[-1] if causes else account.strip().partition("\n")[0]
+    cause = cause.removeprefix("Caused by").lstrip(": ")
+    return f"Spark failed: {cause[:500]}\nThe lake keeps its last good state. Details: {log_path()}"
+
+
 @contextmanager
 def task_progress(spark: SparkSession, description: str) -> Iterator[None]:
     """A bar of Spark's tasks. Its total grows as Spark plans further steps."""
@@ -89,7 +101,7 @@ def _launch(lake_location: str, chosen: dict[str, str]) -> None:
     for old in sorted(log_path().parent.glob("spark-*.log"), key=os.path.getmtime)[:-KEPT_LOGS]:
         old.unlink(missing_ok=True)
     # The JVM and its Python workers write to the log, which leaves the terminal to results and progress.
-    with log_path().open("wb") as log:
+    with log_path().open("ab") as log:
         try:
             gateway = launch_gateway(conf, {"stdout": log, "stderr": log})
         except RuntimeError as error:

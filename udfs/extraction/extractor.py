@@ -1,5 +1,6 @@
 """Decides whether a capture is an article, and reads it, from one parse."""
 
+import logging
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -60,12 +61,16 @@ class Extractor:
         return self._recipe.other_hosts == "keep" or self.site_of(url) is not None
 
     def extract(self, capture: Capture) -> Extraction:
-        if capture.problem:
-            return Extraction(self.source_of(capture.url or ""), problem=capture.problem)
+        problem = capture.problem
         try:
-            return self._extract(capture)
+            if not problem:
+                return self._extract(capture)
         except UnusablePageError as error:
-            return Extraction(self.source_of(capture.url or ""), problem=str(error))
+            problem = str(error)
+        except Exception:  # One page in millions must not end a job of hours. It is recorded, and the log has the rest.
+            logging.getLogger(__name__).exception("Extraction failed for %s", capture.url)
+            problem = "extraction_failed"
+        return Extraction(self.source_of(capture.url or ""), problem=problem)
 
     def _extract(self, capture: Capture) -> Extraction:
         site = self.site_of(capture.url) if capture.url else None

@@ -12,7 +12,8 @@ from newsmill.udfs.limits import MAX_ATTRIBUTES, MAX_NESTING, MAX_REOPENED_ELEME
 
 NAME_BYTES = 8
 MANY_ATTRIBUTES = re.compile(
-    rb"<[a-zA-Z][a-zA-Z0-9-]*+(?:[\s/]*+[^\s/>=]++(?:\s*+=\s*+(?:\"[^\"]*+\"|'[^']*+'|[^\s>]*+))?+){%d}" % MAX_ATTRIBUTES
+    rb"<[a-zA-Z][a-zA-Z0-9-]*+(?:[\s/]*+[^\s/>=]++(?:\s*+=\s*+(?:\"[^\"]*+\"|'[^']*+'|[^\s>]*+))?+){%d}"
+    % MAX_ATTRIBUTES
 )
 
 

@@ -50,7 +50,9 @@ def read_articles(path: str, options: ImportOptions, recipe: Recipe) -> Iterator
         site = sites.site_of(row["url"] or row["source"] or "")
         timezone = (site and site.timezone) or recipe.timezone
         zone = ZoneInfo(timezone) if timezone else None
-        row["published"] = convert(theirs["published"], partial(to_published, zone=zone, date_format=options.date_format))
+        row["published"] = convert(
+            theirs["published"], partial(to_published, zone=zone, date_format=options.date_format)
+        )
         row["digest"] = fingerprint(row)
         row["source"] = row["source"] or sites.source_of(row["url"] or "")
         yield row | {"external_id": row["id"], "given_split": row["split"], "as_is": options.as_is, "import_file": path}

@@ -81,7 +81,9 @@ def _csv_rows(lines: Iterator[str], is_known_column: Callable[[str], bool]) -> I
             if not any(map(str.strip, values)) or values == header:
                 continue
             if any(map(str.strip, values[len(header) :])):
-                raise ValueError(f"{place} has more values than the header. Put text that holds {delimiter!r} in quotes")
+                raise ValueError(
+                    f"{place} has more values than the header. Put text that holds {delimiter!r} in quotes"
+                )
             yield place, dict(zip(header, values + [""] * len(header), strict=False))
     except csv.Error as error:
         raise ValueError(f"line {header_line + reader.line_num} is not valid CSV ({error})") from error

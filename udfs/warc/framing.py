@@ -6,10 +6,12 @@ Adjacent ranges give each record once: a range reads on until the first record s
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import BinaryIO
 
+from newsmill.errors import NewsmillError
+from newsmill.files import ARCHIVE_SUFFIXES, InputFile, open_binary
 from newsmill.udfs.limits import MAX_HEADER_BYTES, MAX_PAYLOAD_BYTES
 from newsmill.udfs.warc import containers
 from newsmill.udfs.warc.containers import GZIP_MAGIC, HEAD_BYTES, START_BYTES, DamagedRunError, GzipRun, PlainRun, Run
@@ -42,6 +44,7 @@ class Archive:
             head = containers.inflate_start(head)
         is_arc = ARC.start.match(head) or (not WARC.start.match(head) and name.removesuffix(".gz").endswith(".arc"))
         self.format = ARC if is_arc else WARC
+        self.starts_with_record = bool(self.format.start.match(head))
 
     def frames(self, start: int = 0, end: int | None = None) -> Iterator[Frame]:
         end = self.size if end is None else min(end, self.size)
@@ -158,3 +161,14 @@ class _RunReader:
                 self._buffer.clear()
                 return
         del self._buffer[: found.start()]
+
+
+def require_archives(files: Iterable[InputFile]) -> None:
+    """A file named like an archive is read whatever its state; any other must at least begin like one."""
+    for file in files:
+        if not file.path.lower().endswith(ARCHIVE_SUFFIXES):
+            with open_binary(file.path) as stream:
+                if not Archive(stream).starts_with_record:
+                    raise NewsmillError(
+                        f"{file.path} is not a WARC or ARC file. For Parquet, CSV or JSON Lines use `newsmill import`."
+                    )

@@ -1,0 +1,38 @@
+description: The text is synthetic. Outlets, towns and events are invented.
+inputs: ["sample:"]
+language: en
+timezone: Europe/London
+sites:
+  - &outlet
+    source: harbour-herald.example
+    hosts: [harbour-herald.example]
+    article_url: '/news/\d+'
+    reject_pages:
+      paywall: .subscribers-only
+    layouts:
+      - name: story
+        content: .story
+        headline: h1
+        brief: .lead
+        authors: .byline
+  - {<<: *outlet, source: valley-voice.example, hosts: [valley-voice.example]}
+  - {<<: *outlet, source: summit-signal.example, hosts: [summit-signal.example]}
+tasks: [source, category]
+filters:
+  min_content_length: 300
+  headline_prefixes: [Gallery, Video, Quiz]
+split:
+  train_small: 100
+  test_small: 20
+  test_human: 10
+baseline:
+  c_grid: [10]
+training:
+  model: scratch
+  epochs: 8
+  batch_size: 16
+  learning_rate: 2.0e-3
+  max_tokens: 192
+spark:
+  # The job is over before the optimising compiler would pay for itself.
+  driver.extraJavaOptions: -XX:TieredStopAtLevel=1 -XX:+UseParallelGC

@@ -1,0 +1,143 @@
+"""What each command does with its arguments."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING
+
+from newsmill.cli.output import print_json
+from newsmill.cli.parser import STAGES
+from newsmill.errors import NewsmillError, UntrainableTaskError
+
+if TYPE_CHECKING:
+    from newsmill.cli.pipeline import Pipeline
+    from newsmill.lake.runs import RunResult
+
+
+def run_until(stage: str | None, args: Namespace) -> None:
+    stages = STAGES[: STAGES.index(stage or args.until) + 1]
+    with _pipeline(args) as pipeline:
+        pipeline.ingest(getattr(args, "input", ()))
+        if "curate" in stages:
+            pipeline.curate()
+        if "split" in stages:
+            pipeline.split()
+        if "baseline" in stages:
+            list(_each_task(pipeline.recipe.tasks, pipeline.baseline))
+        if "finetune" in stages:
+            finetune = partial(pipeline.finetune, settings=pipeline.recipe.training, ranks=args.np)
+            list(_each_task(pipeline.recipe.tasks, finetune))
+        _print_status(pipeline, args)
+
+
+def import_file(args: Namespace) -> None:
+    from newsmill.udfs.imports.articles import ImportOptions
+
+    options = ImportOptions(
+        as_is=args.as_is, columns=dict(args.column), encoding=args.encoding, date_format=args.date_format
+    )
+    with _pipeline(args) as pipeline:
+        pipeline.import_file(args.file, options)
+        _print_status(pipeline, args)
+
+
+def train(args: Namespace) -> None:
+    from newsmill.cli.status import format_result
+
+    with _pipeline(args) as pipeline:
+        if args.command == "baseline":
+            train_task = partial(pipeline.baseline, text=args.text)
+        else:
+            flags = {"model": args.model, "max_steps": args.max_steps}
+            settings = pipeline.recipe.training.model_copy(update={key: value for key, value in flags.items() if value})
+            train_task = partial(pipeline.finetune, settings=settings, text=args.text, ranks=args.np)
+        pipeline.ingest()
+        results = [train_task(args.task)] if args.task else _each_task(pipeline.recipe.tasks, train_task, required=True)
+        for result in results:
+            print(result.model_dump_json() if args.json else format_result(result))
+
+
+def extract(args: Namespace) -> None:
+    from newsmill.cli.extract import extracted_pages
+    from newsmill.recipe.loading import DEFAULT_RECIPE, load_recipe
+
+    for page in extracted_pages(args.files, load_recipe(args.recipe or DEFAULT_RECIPE, args.set), not args.no_rules):
+        print_json(page)
+
+
+def sql(args: Namespace) -> None:
+    from newsmill.cli.sql import print_query
+
+    with _pipeline(args, must_exist=True) as pipeline:
+        print_query(pipeline.tables(), args.query, as_json=args.json)
+
+
+def status(args: Namespace) -> None:
+    with _pipeline(args, must_exist=True) as pipeline:
+        _print_status(pipeline, args)
+
+
+def why(args: Namespace) -> None:
+    from newsmill.cli.why import fates, format_fate
+    from newsmill.lake.lake import Lake
+
+    for fate in fates(Lake.existing(args.lake), args.url):
+        if args.json:
+            print_json(fate)
+        else:
+            print(format_fate(fate))
+
+
+COMMANDS: dict[str, Callable[[Namespace], None]] = {
+    "run": partial(run_until, None),
+    **{stage: partial(run_until, stage) for stage in ("ingest", "curate", "split")},
+    "import": import_file,
+    "baseline": train,
+    "finetune": train,
+    "extract": extract,
+    "sql": sql,
+    "status": status,
+    "why": why,
+}
+
+
+@contextmanager
+def _pipeline(args: Namespace, *, must_exist: bool = False) -> Iterator["Pipeline"]:
+    from newsmill.cli.pipeline import Pipeline
+    from newsmill.lake.lake import Lake
+
+    try:
+        yield Pipeline(Lake.existing(args.lake) if must_exist else Lake(args.lake), args.recipe, args.set)
+    except Exception as error:
+        if not type(error).__module__.startswith(("pyspark", "py4j")):
+            raise
+        from newsmill.spark.session import explain_failure
+
+        raise NewsmillError(explain_failure(error)) from error
+
+
+def _each_task(
+    tasks: Sequence[str], train_task: Callable[[str], "RunResult"], *, required: bool = False
+) -> Iterator["RunResult"]:
+    """A task that cannot be trained is reported, and does not stop the others."""
+    trained = False
+    for task in tasks:
+        try:
+            yield train_task(task)
+            trained = True
+        except UntrainableTaskError as error:
+            print(f"Skipped: {error}", file=sys.stderr)
+    if required and not trained:
+        raise NewsmillError("None of the recipe's tasks can be trained. Choose another with --task.")
+
+
+def _print_status(pipeline: "Pipeline", args: Namespace) -> None:
+    from newsmill.cli.status import format_status, lake_status
+
+    summary = lake_status(pipeline.lake, pipeline.recipe)
+    if args.json:
+        print_json(summary)
+    else:
+        print(format_status(summary))

@@ -1,0 +1,92 @@
+"""Commands and their flags. This file imports nothing slow."""
+
+import argparse
+import codecs
+
+from newsmill import __version__
+
+STAGES = ("ingest", "curate", "split", "baseline", "finetune")
+TASKS = ("source", "category", "gender", "weekday")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="newsmill",
+        description="Turn web archives into clean news datasets, and train classifiers on them.",
+        epilog="Try: newsmill run --recipe sample --lake lakes/sample",
+    )
+    parser.add_argument("--version", action="version", version=f"newsmill {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, *, lake: bool = True, recipe: bool = True) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary)
+        if lake:
+            added.add_argument("--lake", required=True, metavar="DIR", help="a folder, or a path that Spark can write")
+        if recipe:
+            added.add_argument("--recipe", metavar="NAME|FILE", help="default: the lake's own, or else generic")
+            added.add_argument(
+                "--set", action="extend", nargs="+", default=[], metavar="KEY=VALUE", help="override a recipe setting"
+            )
+        added.add_argument("--json", action="store_true", help="print results as JSON")
+        return added
+
+    run = command("run", "run every stage that is out of date")
+    run.add_argument("--until", choices=STAGES, default="baseline", help="the last stage (default: %(default)s)")
+    for reader in (run, command("ingest", "read WARC and ARC files into `pages`")):
+        reader.add_argument(
+            "--input", action="extend", nargs="+", default=[], metavar="PATH", help="files, folders or globs"
+        )
+
+    extract = command("extract", "print each page's fields as a JSON line, without Spark", lake=False)
+    extract.add_argument("files", nargs="+", metavar="FILE", help="archives, or pages saved as .html")
+    extract.add_argument("--no-rules", action="store_true", help="ignore the site rules")
+
+    importer = command("import", "read already extracted articles into `pages`")
+    importer.add_argument("file", metavar="FILE", help="Parquet, CSV or JSON Lines")
+    importer.add_argument("--as-is", action="store_true", help="no filters or dedup; keep the file's labels and split")
+    importer.add_argument(
+        "--column", action="append", type=_pair, default=[], metavar="OURS=THEIRS", help="such as content=body"
+    )
+    importer.add_argument("--encoding", type=_encoding, default="utf-8", help="of a text file (default: %(default)s)")
+    importer.add_argument("--date-format", metavar="FORMAT", help="of `published`, such as %%m/%%d/%%Y")
+
+    command("curate", "filter and deduplicate `pages` into `articles`")
+    command("split", "assign splits and write the Parquet dataset")
+
+    baseline = command("baseline", "train TF-IDF and logistic regression in Spark ML")
+    baseline.add_argument("--model", choices=["lr"], default="lr")
+    finetune = command("finetune", "fine-tune a Hugging Face encoder")
+    finetune.add_argument(
+        "--model", metavar="NAME|DIR", help="a hub name, a folder, or `scratch` (default: the recipe's)"
+    )
+    finetune.add_argument("--max-steps", type=_positive, metavar="N", help="stop after this many optimiser steps")
+    for trainer in (baseline, finetune):
+        trainer.add_argument("--task", choices=TASKS, help="default: each task of the recipe")
+        trainer.add_argument("--text", choices=["content", "headline", "brief"], default="content")
+    for launcher in (run, finetune):
+        launcher.add_argument("--np", type=_positive, default=1, metavar="N", help="fine-tuning processes (default: 1)")
+
+    command("sql", "query the lake's tables with Spark SQL").add_argument("query", metavar="QUERY")
+    command("status", "show the funnel, the dataset and the scores")
+    command("why", "tell what became of a page").add_argument("url", metavar="URL", help="or a page's id")
+    return parser
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
+    return int(text)
+
+
+def _pair(text: str) -> tuple[str, str]:
+    ours, _, theirs = text.partition("=")
+    if not theirs:
+        raise argparse.ArgumentTypeError("write OURS=THEIRS, such as content=body")
+    return ours, theirs
+
+
+def _encoding(name: str) -> str:
+    try:
+        return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+    except LookupError as error:
+        raise argparse.ArgumentTypeError(f"{name!r} is not an encoding") from error

@@ -1,0 +1,80 @@
+"""`newsmill status`: the funnel from records to splits, and the scores on the current dataset."""
+
+from typing import Any
+
+from tabulate import tabulate
+
+from newsmill.lake.freshness import outdated_stages
+from newsmill.lake.lake import Lake
+from newsmill.lake.runs import SCORED_SPLITS, RunResult
+from newsmill.lake.schemas import SUBSETS
+from newsmill.recipe.model import Recipe
+
+STAGE_ORDER = ("ingest", "extract", "filter", "dedup")
+
+
+def lake_status(lake: Lake, recipe: Recipe) -> dict[str, Any]:
+    """Counts of a stage that is out of date are left out: they would not add up with the others."""
+    outdated = outdated_stages(lake.state, recipe)
+    summaries = {stage: record.summary for stage, record in lake.state.stages.items() if stage not in outdated}
+    metrics = [row for row in lake.read_rows("metrics") if row["dataset"] == lake.state.dataset]
+    return {
+        "lake": lake.location,
+        "recipe": recipe.name,
+        **summaries.get("ingest", {}),
+        **summaries.get("curate", {}),
+        "split": summaries.get("assign"),
+        "dataset": lake.state.dataset and lake.path("datasets", lake.state.dataset),
+        "outdated": outdated,
+        "tables": lake.versions(),
+        "metrics": sorted(metrics, key=lambda row: (row["task"], row["run"], row["split"])),
+    }
+
+
+def format_status(status: dict[str, Any]) -> str:
+    parts = [
+        f"Lake {status['lake']}, recipe {status['recipe']}",
+        tabulate(_funnel(status), tablefmt="plain", intfmt=",", preserve_whitespace=True),
+    ]
+    if note := (status["split"] or {}).get("note"):
+        parts.append(note)
+    if status["dataset"]:
+        parts.append(f"Dataset: {status['dataset']}")
+    if status["metrics"]:
+        parts.append(_scores(status["metrics"]))
+    if status["outdated"]:
+        parts.append(f"Still to run: {', '.join(status['outdated'])}. `newsmill run` does so.")
+    return "\n\n".join(parts)
+
+
+def format_result(result: RunResult) -> str:
+    rows = [
+        {"run": result.run, "split": split, **scores.model_dump()}
+        for split in SCORED_SPLITS
+        if (scores := getattr(result, split))
+    ]
+    return f"{_scores(rows) if rows else 'No validation or test row has this label.'}\nModel: {result.model}"
+
+
+def _funnel(status: dict[str, Any]) -> list[tuple[str, int, str]]:
+    lines = [("records read", status["records"], f"from {status['files']:,} file{'s' * (status['files'] != 1)}")]
+    lines += [(f"  - {reason}", count, "skipped") for reason, count in status["skipped"].items()]
+    lines.append(("pages", status["pages"], ""))
+    if "articles" in status:
+        rejects = sorted(status["rejects"], key=lambda row: STAGE_ORDER.index(row["stage"]))
+        lines += [(f"  - {row['reason']}", row["count"], row["stage"]) for row in rejects]
+        lines.append(("articles", status["articles"], ""))
+    if split := status["split"]:
+        lines += [(f"  - {reason}", count, "in no split") for reason, count in split["unassigned"].items()]
+        for name, count in split["rows"].items():
+            days = " to ".join(split["days"].get(name, ()))
+            lines.append((f"  {name}", count, "subset" if name in SUBSETS else days))
+    return lines
+
+
+def _scores(metrics: list[dict[str, Any]]) -> str:
+    runs: dict[str, dict[str, str]] = {}
+    for row in metrics:
+        runs.setdefault(row["run"], {})[row["split"]] = f"{row['f1_macro']:.3f} / {row['f1_micro']:.3f}"
+    table = [(run, *(scores.get(split, "-") for split in SCORED_SPLITS)) for run, scores in runs.items()]
+    return tabulate(table, ["Macro / micro F1", *SCORED_SPLITS])

@@ -1,0 +1,70 @@
+"""`newsmill why`: what became of each capture of a URL."""
+
+from typing import Any
+
+import pyarrow.compute as pc
+
+from newsmill.cli.output import printable
+from newsmill.errors import NewsmillError
+from newsmill.lake.lake import Lake
+from newsmill.lake.schemas import SUBSETS
+from newsmill.udfs.urls import article_key
+
+MEASUREMENTS = (
+    "language",
+    "language_share",
+    "language_line_share",
+    "content_length",
+    "mean_word_length",
+    "words_per_character",
+    "symbol_ratio",
+)
+ORIGIN = ("id", "url", "captured_at", "warc_file", "warc_offset", "import_file", "rule", "headline", "published")
+
+
+def fates(lake: Lake, url_or_id: str) -> list[dict[str, Any]]:
+    matches = (
+        (pc.field("article_key") == article_key(url_or_id))
+        | (pc.field("id") == url_or_id)
+        | (pc.field("external_id") == url_or_id)
+    )
+    pages = lake.read_rows("pages", matches, columns=[*ORIGIN, *MEASUREMENTS])
+    if not pages:
+        raise NewsmillError(
+            f"The lake has no page for {url_or_id}. It was in no input, or its record was skipped: "
+            "another host, not HTML, or not status 200."
+        )
+
+    def by_id(table: str, ids: list[str], columns: list[str] | None = None) -> dict[str, dict[str, Any]]:
+        return {row.pop("id"): row for row in lake.read_rows(table, pc.field("id").isin(ids), columns)} if ids else {}
+
+    ids = [page["id"] for page in pages]
+    articles, rejects = by_id("articles", ids, ["id"]), by_id("rejects", ids)
+    duplicates, assignments = by_id("duplicates", ids), by_id("assignments", ids)
+    kept = by_id("pages", [row["kept_id"] for row in duplicates.values()], ["id", "url"])
+    for page in pages:
+        page["fate"] = "kept" if page["id"] in articles else "rejected" if page["id"] in rejects else "not curated yet"
+        page |= rejects.get(page["id"], {})
+        if duplicate := duplicates.get(page["id"]):
+            page |= duplicate | {"kept_url": kept.get(duplicate["kept_id"], {}).get("url")}
+        if page["id"] in articles and (assignment := assignments.get(page["id"])):
+            subsets = [name for name in SUBSETS if assignment[name]]
+            page |= {"split": assignment["split"], "subsets": subsets, "reason": assignment["reason"]}
+    return sorted(pages, key=lambda page: (str(page["captured_at"]), page["id"]))
+
+
+def format_fate(fate: dict[str, Any]) -> str:
+    verdict = fate["fate"]
+    if fate.get("stage"):
+        verdict += f" by {fate['stage']}: {fate['reason']}"
+    elif "split" in fate:
+        verdict += (
+            f", in {', '.join([fate['split'], *fate['subsets']])}"
+            if fate["split"]
+            else f", in no split: {fate['reason']}"
+        )
+    names = ("kept_url", "kept_id", "similarity", *ORIGIN, *MEASUREMENTS)
+    details = {name: round(value, 3) if isinstance(value := fate.get(name), float) else value for name in names}
+    return "\n".join(
+        [verdict, *(f"  {name}: {printable(value)}" for name, value in details.items() if value is not None)]
+    )

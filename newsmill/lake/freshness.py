@@ -1,0 +1,29 @@
+"""What each stage's result depends on, and so which stages are out of date."""
+
+from newsmill.hashing import fingerprint
+from newsmill.lake.state import State
+from newsmill.recipe.model import Recipe
+
+DEPENDENCIES = {
+    "curate": ({"pages"}, {"language", "text", "filters", "dedup"}),
+    "assign": ({"articles"}, {"tasks", "split"}),
+    "split": ({"articles", "assignments"}, set()),
+}
+"""For each stage in order: the tables it reads, and the parts of the recipe that it obeys."""
+
+
+def stage_inputs(stage: str, state: State, recipe: Recipe) -> str:
+    tables, sections = DEPENDENCIES[stage]
+    return fingerprint(
+        {name: state.tables.get(name) for name in tables}, recipe.model_dump(mode="json", include=sections)
+    )
+
+
+def is_current(stage: str, state: State, recipe: Recipe) -> bool:
+    return stage in state.stages and state.stages[stage].inputs == stage_inputs(stage, state, recipe)
+
+
+def outdated_stages(state: State, recipe: Recipe) -> list[str]:
+    """The first stage that is out of date, and all after it."""
+    stages = list(DEPENDENCIES)
+    return next((stages[index:] for index, stage in enumerate(stages) if not is_current(stage, state, recipe)), [])
