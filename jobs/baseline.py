@@ -18,6 +18,7 @@ from newsmill.spark.tables import kept, read_parquet
 TOKEN = r"[\p{IsHan}\p{IsHiragana}\p{IsKatakana}]|[\p{L}\p{M}\p{N}&&[^\p{IsHan}\p{IsHiragana}\p{IsKatakana}]]+|\S"
 """Words and single symbols. Chinese and Japanese have no spaces, so each of their characters is a word."""
 MIN_ROWS_FOR_FREQUENCY_LIMIT = 50
+MIN_ROWS_PER_TASK = 1000
 
 
 def labelled(rows: DataFrame, task: str, text: str) -> DataFrame:
@@ -51,7 +52,7 @@ def with_targets(train: DataFrame, counts: dict[str, int]) -> DataFrame:
 
 def fit_classifier(train: DataFrame, c: float, rows: int, settings: Baseline) -> LogisticRegressionModel:
     # scikit-learn's C weighs the summed loss, and Spark's regParam the mean. Standardising would undo IDF.
-    return LogisticRegression(
+    classifier: LogisticRegressionModel = LogisticRegression(
         labelCol="target",
         weightCol="weight",
         predictionCol="predicted_target",
@@ -61,6 +62,7 @@ def fit_classifier(train: DataFrame, c: float, rows: int, settings: Baseline) ->
         maxIter=settings.max_iterations,
         tol=1e-4,
     ).fit(train)
+    return classifier
 
 
 def scores_of(predictions: DataFrame) -> Scores | None:
@@ -74,14 +76,15 @@ def run(spark: SparkSession, run: Run, settings: Baseline) -> Outcome:
         split: labelled(read_parquet(spark, schemas.ARTICLES, f"{folder}/{split}"), run.task, run.text)
         for split in schemas.SPLITS
     }
-    counts = dict(sorted(rows["train"].groupBy("label").count().collect()))
+    counts = {row.label: row["count"] for row in sorted(rows["train"].groupBy("label").count().collect())}
     require_classes(run.task, run.text, counts)
     total = sum(counts.values())
 
     with task_progress(spark, f"baseline {run.task}"), ExitStack() as cache:
         train = rows["train"]
-        if train.rdd.getNumPartitions() < (cores := spark.sparkContext.defaultParallelism):
-            train = train.repartition(cores, "id")
+        tasks = min(spark.sparkContext.defaultParallelism, total // MIN_ROWS_PER_TASK)
+        if train.rdd.getNumPartitions() < tasks:
+            train = train.repartition(tasks, "id")
         features = fit_features(train, run.text, settings, total)
         targets = cache.enter_context(kept(with_targets(features.transform(train), counts)))
         validation = cache.enter_context(kept(features.transform(rows["validation"]).select("label", "features")))

@@ -32,7 +32,7 @@ def choose_backend(wanted: str, ranks: int) -> BackendName:
 def run_ranks(plan: Plan, ranks: int) -> None:
     plan_file = plan.work / "plan.json"
     plan_file.write_text(plan.model_dump_json(), encoding="utf-8")
-    command = [sys.executable, "-m", "newsmill.training.rank", str(plan_file)]
+    command = [sys.executable, "-P", "-m", "newsmill.training.rank", str(plan_file)]
     threads = {"OMP_NUM_THREADS": str(max(1, torch.get_num_threads() // ranks))}
     with horovod_rendezvous(ranks) if plan.backend == "horovod" else nullcontext(_torch_ranks(ranks)) as environments:
         # Each rank watches its standard input, and leaves when this process dies.

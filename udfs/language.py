@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import fasttext
 
-PIECE = re.compile(r".{1,600}(?:\s|$)|.{600}")
+PIECE = re.compile(r".{1,300}(?:\s|$)|.{300}")
 """Longer lines are also judged in pieces, so that a text without line breaks cannot hide a second language."""
-LONG_LINE = 900
+LONG_LINE = 600
 
 
 class Language(NamedTuple):

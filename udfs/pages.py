@@ -1,7 +1,5 @@
 """Builds the rows of `pages`, with their measurements, and batches them for Spark."""
 
-import base64
-import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -17,6 +15,7 @@ from newsmill.udfs.language import measure_language
 from newsmill.udfs.quality import measure_quality
 from newsmill.udfs.urls import article_key
 from newsmill.udfs.warc.captures import Capture
+from newsmill.udfs.warc.formats import sha1_base32
 
 Row = dict[str, Any]
 ROWS_PER_BATCH = 200
@@ -37,8 +36,7 @@ class Measurer:
 
 def capture_row(capture: Capture, warc_file: str, extractor: Extractor, measure: Measurer) -> Row:
     found = extractor.extract(capture)
-    # Base32 SHA-1, as in Common Crawl's index.
-    digest = None if capture.problem else base64.b32encode(hashlib.sha1(capture.payload).digest()).decode()
+    digest = None if capture.problem else sha1_base32(capture.payload)
     captured_at = capture.captured_at.isoformat() if capture.captured_at else None
     return {
         "id": fingerprint(capture.url, captured_at, digest or (warc_file, capture.offset)),

@@ -29,10 +29,8 @@ baseline:
   c_grid: [10]
 training:
   model: scratch
-  epochs: 8
+  epochs: 5
   batch_size: 16
+  micro_batch_size: 16
   learning_rate: 2.0e-3
   max_tokens: 192
-spark:
-  # The job is over before the optimising compiler would pay for itself.
-  driver.extraJavaOptions: -XX:TieredStopAtLevel=1 -XX:+UseParallelGC

@@ -13,12 +13,12 @@ from newsmill.udfs.warc.captures import Capture, read_captures
 from newsmill.udfs.warc.framing import Archive, require_archives
 
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
-RULE_KEYS = {"article_url": None, "reject_urls": {}, "reject_pages": {}, "layouts": []}
+NO_RULES: dict[str, Any] = {"article_url": None, "reject_urls": {}, "reject_pages": {}, "layouts": []}
 
 
 def extracted_pages(locations: Sequence[str], recipe: Recipe, use_rules: bool) -> Iterator[dict[str, Any]]:
     if not use_rules:
-        recipe = recipe.model_copy(update={"sites": [site.model_copy(update=RULE_KEYS) for site in recipe.sites]})
+        recipe = recipe.model_copy(update={"sites": [site.model_copy(update=NO_RULES) for site in recipe.sites]})
     extractor, files = Extractor(recipe), find_archives(locations)
     require_archives([file for file in files if not file.path.lower().endswith(HTML_SUFFIXES)])
     skipped: Counter[str] = Counter()

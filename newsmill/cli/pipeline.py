@@ -23,17 +23,24 @@ if TYPE_CHECKING:
     from newsmill.spark.tables import Tables
     from newsmill.udfs.imports.articles import ImportOptions
 
+SMALL_PAGES = 10_000
+SMALL_BYTES = 32 << 20
+
 
 class Pipeline:
     def __init__(self, lake: Lake, recipe: str | None = None, overrides: Sequence[str] = ()) -> None:
         self.lake = lake
         self.recipe, self._to_remember = choose_recipe(lake.state.recipe, recipe, overrides)
 
-    def tables(self) -> "Tables":
+    def tables(self, incoming: Sequence[InputFile] = ()) -> "Tables":
         from newsmill.spark.session import start_spark
         from newsmill.spark.tables import Tables
 
-        return Tables(start_spark(self.lake.location, self.recipe.spark), self.lake)
+        ingested = self.lake.state.stages.get("ingest")
+        small = (not ingested or ingested.summary["pages"] < SMALL_PAGES) and sum(
+            file.size for file in incoming
+        ) < SMALL_BYTES
+        return Tables(start_spark(self.lake.location, self.recipe.spark, small=small), self.lake)
 
     def ingest(self, inputs: Sequence[str] = ()) -> None:
         """Read the new or changed files among these and the recipe's, and those whose settings have changed."""
@@ -58,7 +65,7 @@ class Pipeline:
 
             require_archives(unread)
             with self._writing():
-                ingest.run(self.tables(), unread, self.recipe)
+                ingest.run(self.tables(unread), unread, self.recipe)
         self._remember_recipe()
 
     def import_file(self, location: str, options: "ImportOptions") -> None:
@@ -142,7 +149,7 @@ class Pipeline:
         from newsmill.jobs import import_articles
 
         with self._writing():
-            import_articles.run(self.lake, self.tables, file, options, self.recipe)
+            import_articles.run(self.lake, lambda: self.tables([file]), file, options, self.recipe)
 
     def _read_with_other_settings(self, known: dict[str, ReadFile]) -> Iterator[tuple[ReadFile, InputFile]]:
         settings = {

@@ -1,6 +1,7 @@
 """A lake: where its parts lie, and how a stage publishes its result."""
 
 import json
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from newsmill.lake.lease import Lease
 from newsmill.lake.state import FORMAT_VERSION, StageRecord, State
 
 STATE_FILE = "state.json"
+UNUSABLE_IN_PATH = re.compile(r"[][{}*?|`]")
 
 
 class Lake:
@@ -25,6 +27,8 @@ class Lake:
         self.fs, self._root = filesystem(location)
         self.is_local = "file" in self.fs.protocol
         self.location = self._root if self.is_local else location.rstrip("/")
+        if unusable := UNUSABLE_IN_PATH.search(self.location):
+            raise NewsmillError(f"Spark and Delta cannot use a path with {unusable[0]!r} in it: {self.location}")
         self.state = self._read_state()
         self._lease: Lease | None = None
 

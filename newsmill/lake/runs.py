@@ -59,7 +59,7 @@ class Run:
         return result.model_copy(update={"model": self.path("model")})
 
     def finish(self, outcome: Outcome) -> RunResult:
-        identity = {"run": self.name, "kind": self.kind, "task": self.task, "dataset": self.dataset}
+        identity: dict[str, Any] = {"run": self.name, "kind": self.kind, "task": self.task, "dataset": self.dataset}
         rows = [
             identity | scores.model_dump() | {"split": split, "predictions": f"runs/{self.name}/predictions/{split}"}
             for split in SCORED_SPLITS

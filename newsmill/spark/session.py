@@ -30,6 +30,13 @@ SEMANTICS = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
 }
+# A small job is over before generated code and the optimising compiler pay for themselves.
+SMALL_JOB = {
+    "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:TieredStopAtLevel=1",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.sql.shuffle.partitions": "2",
+}
 KEPT_LOGS = 20
 
 
@@ -37,7 +44,9 @@ def log_path() -> Path:
     return platformdirs.user_log_path("newsmill", ensure_exists=True) / f"spark-{os.getpid()}.log"
 
 
-def start_spark(lake_location: str = "", settings: Mapping[str, object] | None = None) -> SparkSession:
+def start_spark(
+    lake_location: str = "", settings: Mapping[str, object] | None = None, *, small: bool = False
+) -> SparkSession:
     """`settings` are Spark's own, with or without the leading `spark.`."""
     # Errors reach the user once, as exceptions; and pyspark warns of every pandas release newer than itself.
     logging.getLogger("SQLQueryContextLogger").disabled = True
@@ -45,8 +54,8 @@ def start_spark(lake_location: str = "", settings: Mapping[str, object] | None =
     chosen = {f"spark.{key.removeprefix('spark.')}": _as_text(value) for key, value in (settings or {}).items()}
     is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ
     if not is_submitted and not SparkSession.getActiveSession():
-        _launch(lake_location, chosen)
-    builder = SparkSession.builder.appName("newsmill").config(map=DELTA | chosen if is_submitted else {})
+        _launch(lake_location, chosen, small)
+    builder = SparkSession.builder.appName("newsmill").config(map={**DELTA, **chosen} if is_submitted else {})
     spark = builder.getOrCreate()
     for key, value in SEMANTICS.items():
         spark.conf.set(key, value)
@@ -86,13 +95,17 @@ def task_progress(spark: SparkSession, description: str) -> Iterator[None]:
         yield
 
 
-def _launch(lake_location: str, chosen: dict[str, str]) -> None:
+def _launch(lake_location: str, chosen: dict[str, str], small: bool) -> None:
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
         raise NewsmillError("Spark needs Java 17 or 21, and none was found. Install it, or set JAVA_HOME.")
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    # Workers must not import from the current folder, where a checkout named newsmill would shadow the package.
+    os.environ.setdefault("PYTHONSAFEPATH", "1")
     jars = [str(jar) for jar in jar_paths("delta", *(["s3"] if lake_location.startswith("s3") else []))]
     if chosen.get("spark.master", "local").startswith("local"):
-        defaults = _laptop_settings() | {"spark.driver.extraClassPath": os.pathsep.join(jars)}
+        defaults = (
+            _laptop_settings() | (SMALL_JOB if small else {}) | {"spark.driver.extraClassPath": os.pathsep.join(jars)}
+        )
     else:
         defaults = {"spark.jars": ",".join(jars)}
     quiet = {"spark.ui.showConsoleProgress": "false", "spark.app.name": "newsmill"}

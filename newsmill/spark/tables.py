@@ -1,6 +1,5 @@
 """A lake's Delta tables as DataFrames. Reads see the published versions; writes wait for `Lake.publish`."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -20,8 +19,7 @@ def spark_schema(schema: pa.Schema) -> StructType:
 
 
 def read_parquet(spark: SparkSession, schema: pa.Schema, folder: str) -> DataFrame:
-    # Spark takes every path for a glob.
-    return spark.read.schema(spark_schema(schema)).parquet(re.sub(r"[][{}*?]", r"\\\g<0>", folder))
+    return spark.read.schema(spark_schema(schema)).parquet(folder)
 
 
 @contextmanager
@@ -65,13 +63,11 @@ class Tables:
         if published is None:
             self.lake.remove("tables", name)
         elif published != self.lake.latest_version(name):
-            self.spark.sql(f"RESTORE TABLE {self._identifier(name)} TO VERSION AS OF {published}".format())
+            self.spark.sql(f"RESTORE TABLE {self._identifier(name)} TO VERSION AS OF {published}")
 
     def _write(self, name: str, rows: DataFrame, mode: str) -> None:
         writer = rows.write.format("delta").mode(mode).option("maxRecordsPerFile", ROWS_PER_FILE)
         writer.option("overwriteSchema", mode == "overwrite").save(self.lake.table_path(name))
 
     def _identifier(self, name: str) -> str:
-        """Quoted for SQL, and for the `str.format` that `SparkSession.sql` applies."""
-        path = self.lake.table_path(name).replace("`", "``").replace("{", "{{").replace("}", "}}")
-        return f"delta.`{path}`"
+        return f"delta.`{self.lake.table_path(name)}`"

@@ -1,18 +1,16 @@
 """Streams the rows of a Parquet, CSV or JSON Lines file as dictionaries."""
 
 import csv
-import io
 import json
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any, TextIO
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from fsspec import open as open_location
 
 from newsmill.errors import NewsmillError
-from newsmill.files import open_binary
+from newsmill.files import filesystem, open_binary
 
 NumberedRow = tuple[str, dict[str, Any]]
 """Where the row stands ("line 7"), and its values."""
@@ -42,8 +40,8 @@ def read_rows(path: str, encoding: str, is_known_column: Callable[[str], bool]) 
 
 
 def _lines(path: str, encoding: str) -> Iterator[str]:
-    with open_location([path], "rb", compression="infer", expand=False) as binary:
-        file: TextIO = io.TextIOWrapper(binary, encoding, newline="")
+    fs, name = filesystem(path)
+    with fs.open(name, "rt", compression="infer", encoding=encoding, newline="") as file:
         while line := file.readline(MAX_LINE_LENGTH):
             if len(line) == MAX_LINE_LENGTH:
                 raise ValueError(f"a line is longer than {MAX_LINE_LENGTH:,} characters")

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from typing import BinaryIO, Protocol
 
-from isal import igzip_lib
+from isal import igzip_lib, isal_zlib
 
 GZIP_MAGIC = b"\x1f\x8b\x08"
 READ_BYTES = 32 << 10
@@ -74,7 +74,7 @@ class GzipRun:
             compressed = read_at(self._file, self.consumed, READ_BYTES) if needs_input else b""
             try:
                 data = self._member.decompress(compressed, INFLATE_BYTES)
-            except igzip_lib.IsalError as error:
+            except isal_zlib.error as error:
                 raise DamagedRunError("corrupt_gzip") from error
             self.consumed += len(compressed) - len(self._member.unused_data)
             if data:
@@ -107,7 +107,7 @@ def inflate_start(compressed: bytes) -> bytes:
     """The first bytes of a gzip member, or none if this is not one."""
     try:
         return _inflater().decompress(compressed, HEAD_BYTES)
-    except igzip_lib.IsalError:
+    except isal_zlib.error:
         return b""
 
 

@@ -1,5 +1,7 @@
 """How WARC and ARC records begin, how long they are, and what their headers say."""
 
+import base64
+import hashlib
 import io
 import re
 from collections.abc import Callable
@@ -23,6 +25,15 @@ def parse_fields(header: bytes) -> dict[str, str]:
     """The `Name: value` lines that follow the first line of a WARC or HTTP header."""
     lines = (line.partition(":") for line in header.decode(errors="replace").split("\n")[1:])
     return {name.lower(): value.strip() for name, colon, value in lines if colon}
+
+
+def sha1_base32(data: bytes) -> str:
+    """The form of digest that WARC headers and Common Crawl's index use."""
+    return base64.b32encode(hashlib.sha1(data).digest()).decode()
+
+
+def has_block_digest(header: bytes, block: bytes) -> bool:
+    return parse_fields(header).get("warc-block-digest") == f"sha1:{sha1_base32(block)}"
 
 
 def _parse_arc_header(header: bytes) -> dict[str, str]:

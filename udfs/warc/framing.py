@@ -15,7 +15,7 @@ from newsmill.files import ARCHIVE_SUFFIXES, InputFile, open_binary
 from newsmill.udfs.limits import MAX_HEADER_BYTES, MAX_PAYLOAD_BYTES
 from newsmill.udfs.warc import containers
 from newsmill.udfs.warc.containers import GZIP_MAGIC, HEAD_BYTES, START_BYTES, DamagedRunError, GzipRun, PlainRun, Run
-from newsmill.udfs.warc.formats import ARC, WARC, Format
+from newsmill.udfs.warc.formats import ARC, WARC, Format, has_block_digest
 
 GZIP_START = re.compile(re.escape(GZIP_MAGIC))
 LINE_BREAKS = re.compile(rb"[\r\n]*")
@@ -105,6 +105,8 @@ class _RunReader:
             if len(buffer) >= MAX_HEADER_BYTES or not self._fill(len(buffer) + 1):
                 return "bad_header"
         block_start = header_end.end()
+        if record_format is WARC and WARC.start.search(buffer, 1, block_start):
+            return "bad_header"
         frame.header = bytes(buffer[:block_start])
         if not (declared := record_format.block_length.search(frame.header)):
             return "bad_header"
@@ -117,22 +119,20 @@ class _RunReader:
             return "cut_file" if self._run.consumed >= self._file_size else "wrong_length"
         self._fill(block_end + HEAD_BYTES, across_members=False)
         record_end = self._past_line_breaks(block_end)
-        if not self._is_boundary(block_end, record_end):
+        block = bytes(memoryview(buffer)[block_start:block_end])
+        # Where no record follows, it may be that one which is damaged. The digest tells.
+        if not (self._is_boundary(record_end) or has_block_digest(frame.header, block)):
             return "wrong_length"
-        frame.block = bytes(memoryview(buffer)[block_start:block_end])
+        frame.block = block
         del buffer[:record_end]
         frame.length = self._run.length_since(frame.offset, len(buffer))
         return None
 
-    def _is_boundary(self, block_end: int, record_end: int) -> bool:
-        if record_end == len(self._buffer):
+    def _is_boundary(self, offset: int) -> bool:
+        if offset == len(self._buffer):
             return True
-        self._fill(record_end + HEAD_BYTES)
-        if self._format.start.match(self._buffer, record_end):
-            return True
-        # The next record may be the damaged one. Then this one must end just as the standard says, and not in markup.
-        is_terminated = self._buffer[block_end:record_end] == b"\r\n\r\n"
-        return is_terminated and not self._buffer[record_end : record_end + 64].lstrip().startswith(b"<")
+        self._fill(offset + HEAD_BYTES)
+        return bool(self._format.start.match(self._buffer, offset))
 
     def _fill(self, size: int, *, across_members: bool = True) -> bool:
         while len(self._buffer) < size:

@@ -1,0 +1,141 @@
+import ast
+import os
+import shutil
+import subprocess
+import sys
+
+import polars
+import pytest
+from datasets import load_dataset
+
+from newsmill.lake import schemas
+from newsmill.sample.crawl import ARTICLES, PLANTED
+from support import ROOT, cli, cli_error, cli_json, real, snapshot, table
+
+HEAVY = {"pyspark", "torch", "transformers"}
+
+
+def imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "newsmill", *map(str, arguments)]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    return {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
+
+
+def test_the_sample_funnel_finds_each_planted_fault(sample_lake):
+    [status] = cli_json("status", "--lake", sample_lake)
+    reasons = ["not_article_url", "paywall", "non_news_headline", "short_content", "wrong_language"]
+    reasons += ["duplicate_url", "duplicate_content", "duplicate_headline"]
+    assert {row["reason"]: row["count"] for row in status["rejects"]} == dict.fromkeys(reasons, PLANTED)
+    assert status["articles"] == ARTICLES == status["pages"] - len(reasons) * PLANTED
+    assert "duplicate_url" in cli("status", "--lake", sample_lake)
+
+
+def test_other_tools_open_the_dataset_and_the_tables(sample_lake, tmp_path):
+    rows = cli_json("status", "--lake", sample_lake)[0]["split"]["rows"]
+    dataset = load_dataset(str(sample_lake / "dataset"), cache_dir=str(tmp_path))
+    assert dataset.num_rows == rows
+    assert dataset["train"].column_names == schemas.ARTICLES.names
+    assert "synthetic" in (sample_lake / "dataset/README.md").read_text()
+    copy = shutil.copytree(sample_lake / "tables/articles", tmp_path / "articles")
+    assert polars.read_delta(str(copy)).height == ARTICLES
+
+
+def test_commands_import_only_what_they_need(sample_lake):
+    assert not imported_by("--help") & (HEAVY | {"pyarrow", "pydantic", "numpy"})
+    assert not imported_by("run", "--lake", sample_lake, "--until", "split") & HEAVY
+    assert not imported_by("why", "--lake", sample_lake, "harbour-herald.example/news/1000") & HEAVY
+    assert not imported_by("extract", sample_lake / "raw") & HEAVY
+
+
+@pytest.mark.parametrize(
+    ("folder", "forbidden"),
+    [
+        ("newsmill", ("newsmill.udfs", "newsmill.jobs", "newsmill.training", "torch")),
+        ("udfs", ("pyspark", "torch", "newsmill.spark", "newsmill.jobs", "newsmill.training")),
+        ("jobs", ("torch", "newsmill.training")),
+        ("training", ("pyspark", "newsmill.spark", "newsmill.jobs", "newsmill.udfs")),
+    ],
+)
+def test_layers(folder, forbidden):
+    for path in (ROOT / folder).rglob("*.py"):
+        nodes = [] if path.parent.name == "cli" else list(ast.walk(ast.parse(path.read_text())))
+        names = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+        names += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+        assert not [name for name in names if name.startswith(forbidden)], path
+
+
+def test_sql_reads_and_never_writes(sample_lake):
+    query = "SELECT count(*) AS n, min(published) AS first, NULL AS gap FROM articles JOIN assignments USING (id);"
+    assert cli_json("sql", "--lake", sample_lake, query) == [
+        {"n": ARTICLES, "first": "2023-01-02T07:30:00", "gap": None}
+    ]
+    assert "a [2Jb" in cli("sql", "--lake", sample_lake, "SELECT 'a\x1b[2Jb' AS text")
+    assert "content" in cli("sql", "--lake", sample_lake, "DESCRIBE articles")
+    assert "articles" in cli_error("sql", "--lake", sample_lake, "SELECT * FROM nothing")
+    assert "one SELECT" in cli_error("sql", "--lake", sample_lake, f"DELETE FROM delta.`{sample_lake}/tables/articles`")
+    assert "DIVIDE_BY_ZERO" in cli_error("sql", "--lake", sample_lake, "SELECT 1 / 0")
+
+
+def test_why_follows_every_capture_of_a_url(sample_lake):
+    first, later = cli_json("why", "--lake", sample_lake, "http://harbour-herald.example/news/1000?utm_medium=x")
+    assert (first["fate"], first["split"]) == ("kept", "train")
+    assert (later["reason"], later["kept_id"]) == ("duplicate_url", first["id"])
+    assert "rejected by dedup: duplicate_url" in cli("why", "--lake", sample_lake, later["id"])
+    assert "no page" in cli_error("why", "--lake", sample_lake, "https://harbour-herald.example/news/1")
+
+
+def test_a_changed_threshold_parses_nothing_and_is_remembered(own_lake):
+    [before] = cli_json("status", "--lake", own_lake)
+    [after] = cli_json("split", "--lake", own_lake, "--set", "filters.headline_prefixes=[]", "inputs=[]")
+    assert after["tables"]["pages"] == before["tables"]["pages"]
+    assert after["articles"] == ARTICLES + PLANTED
+    assert cli_json("split", "--lake", own_lake) == [after]
+    assert (own_lake / "dataset").resolve() == own_lake / after["dataset"] != own_lake / before["dataset"]
+    assert (own_lake / before["dataset"] / "README.md").exists()
+
+
+def test_reading_commands_create_no_lake(tmp_path):
+    assert "no lake" in cli_error("status", "--lake", tmp_path / "typo")
+    assert "no pages" in cli_error("curate", "--lake", tmp_path / "typo")
+    assert not (tmp_path / "typo").exists()
+
+
+def test_real_czech_pages_from_a_fresh_process_quietly_and_only_once(tmp_path):
+    command = [sys.executable, "-m", "newsmill", "run", "--recipe", "cze-nec", "--lake", "lake", "--until", "split"]
+    command += ["--input", real("data/pages/cze-nec/pages.warc.gz")]
+    first = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert {line.partition(":")[0] for line in first.stderr.split("\n") if line} == {
+        "ingest",
+        "curate",
+        "assign",
+        "split",
+    }
+    assert len(table(tmp_path / "lake", "articles")) >= 55
+    before = snapshot(tmp_path)
+    second = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert (second.stdout, second.stderr, snapshot(tmp_path)) == (first.stdout, "", before)
+
+
+def test_real_text_from_import_to_both_kinds_of_model(spark, tmp_path):
+    cli("import", "--as-is", real("data/corpora/cs_articles_2021.parquet"), "--lake", tmp_path)
+    [baseline] = cli_json("baseline", "--lake", tmp_path, "--task", "source", "--set", "baseline.c_grid=[10]")
+    [tuned] = cli_json("finetune", "--lake", tmp_path, "--task", "source", "--model", "scratch", "--max-steps", 2)
+    assert baseline["test"]["rows"] == tuned["test"]["rows"] == 347
+    assert baseline["test"]["f1_macro"] > 0.9
+    assert tuned["details"]["steps"] == 2
+
+
+def test_spark_submit_gives_the_same_dataset(sample_lake, tmp_path):
+    command = [ROOT / "bin/submit", "--master", "local[1]", "--conf", "spark.sql.shuffle.partitions=3"]
+    command += ["--driver-java-options", "-XX:TieredStopAtLevel=1"]
+    command += ["run", "--recipe", "sample", "--lake", tmp_path / "lake", "--until", "split"]
+    subprocess.run(command, cwd=tmp_path, env=os.environ | {"VENV": sys.prefix}, capture_output=True, check=True)
+    assert (tmp_path / "lake/dataset").readlink() == (sample_lake / "dataset").readlink()
+
+
+def test_the_scripts_name_a_missing_prerequisite(tmp_path):
+    for variable, expected in (("JAVA_HOME", "needs Java"), ("PYTHON", "needs Python")):
+        done = subprocess.run(
+            [ROOT / "bin/demo"], env=os.environ | {variable: str(tmp_path)}, capture_output=True, text=True
+        )
+        assert (done.returncode, expected in done.stderr) == (1, True)

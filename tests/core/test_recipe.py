@@ -1,0 +1,72 @@
+import re
+
+import pytest
+
+from newsmill.errors import NewsmillError
+from newsmill.lake.remembered_recipe import choose_recipe
+from newsmill.recipe.loading import load_recipe, shipped
+from newsmill.recipe.model import Recipe
+from newsmill.recipe.sites import Layout, Site
+from support import ROOT
+
+
+@pytest.mark.parametrize("name", shipped("recipes"))
+def test_shipped_recipes_survive_being_remembered(name):
+    assert Recipe.model_validate(load_recipe(name).model_dump(mode="json")) == load_recipe(name)
+
+
+def test_a_recipe_extends_another_and_names_sites_and_inputs_relative_to_itself(tmp_path):
+    (tmp_path / "own.yaml").write_text("{source: Own, hosts: [own.example]}")
+    (tmp_path / "mine.yaml").write_text(
+        "extends: cze-nec\nsites: [www.idnes.cz, own.yaml, new.example]\n"
+        "inputs: [warcs]\nfilters: {min_brief_length: 1}"
+    )
+    recipe = load_recipe(str(tmp_path / "mine.yaml"), ["training.learning_rate=1e-4", "spark.driver.memory=2g"])
+    assert [(site.source, bool(site.layouts)) for site in recipe.sites] == [
+        ("idnes.cz", True),
+        ("Own", False),
+        ("new.example", False),
+    ]
+    assert (recipe.name, recipe.inputs, recipe.other_hosts) == ("mine", [str(tmp_path / "warcs")], "skip")
+    assert (recipe.filters.min_brief_length, recipe.filters.min_content_length) == (1, 400)
+    assert (recipe.training.learning_rate, recipe.spark) == (1e-4, {"driver.memory": "2g"})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("filters: {min_lenght: 3}", r"mine.yaml: filters.min_lenght: no such setting"),
+        ("timezone: Prague", "not a time zone"),
+        ("sites: [{source: a, hosts: [a.cz], layouts: [{name: x, content: 'p['}]}]", "not a CSS selector"),
+        ("sites: [https://a.cz/news]", "give a host"),
+        ("extends: mine.yaml", "extends itself"),
+        ("a:\n\tb", "line 2"),
+        ("", "key: value"),
+    ],
+)
+def test_faults_are_named(tmp_path, text, message):
+    (tmp_path / "mine.yaml").write_text(text)
+    with pytest.raises(NewsmillError, match=message):
+        load_recipe(str(tmp_path / "mine.yaml"))
+
+
+def test_what_a_lake_remembers(tmp_path):
+    path = tmp_path / "mine.yaml"
+    path.write_text("language: cs")
+    _, remembered = choose_recipe(None, str(path), ["split.seed=4", "training.epochs=9"])
+    path.write_text("language: sk")
+    recipe, remembered = choose_recipe(remembered, None, [])
+    assert (recipe.language, recipe.split.seed, recipe.training.epochs) == ("sk", 4, 2)
+    assert choose_recipe(remembered, str(path), [])[0].split.seed == 0
+    path.unlink()
+    assert choose_recipe(remembered, None, [])[0] == recipe
+
+
+@pytest.mark.parametrize(
+    ("model", "page"), [(Recipe, "recipes.md"), (Site, "site-rules.md"), (Layout, "site-rules.md")]
+)
+def test_every_setting_is_documented(model, page):
+    documented = set(re.findall(r"`([\w.]+)`", (ROOT / "docs" / page).read_text()))
+    for name, field in model.model_fields.items():
+        inner = getattr(field.annotation, "model_fields", None)
+        assert ({f"{name}.{key}" for key in inner} if inner else {name}) <= documented

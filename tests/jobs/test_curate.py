@@ -1,0 +1,160 @@
+import random
+from datetime import UTC, datetime
+
+import pyarrow as pa
+import pytest
+
+from newsmill.jobs.curate import curate
+from newsmill.jobs.filters import with_verdict
+from newsmill.jobs.functions import register
+from newsmill.lake import schemas
+from newsmill.recipe.loading import load_recipe
+from newsmill.spark.tables import spark_schema
+
+GOOD = {
+    "as_is": False,
+    "language": "cs",
+    "language_share": 1.0,
+    "language_line_share": 1.0,
+    "content_length": 400,
+    "mean_word_length": 4.0,
+    "words_per_character": 0.22,
+    "symbol_ratio": 0.045,
+}
+
+
+def text(seed, words=120):
+    rng = random.Random(seed)
+    return " ".join(f"w{rng.randrange(5000)}" for _ in range(words))
+
+
+def pages(spark, rows):
+    filled = [GOOD | {"id": name, "content": text(name)} | row for name, row in rows.items()]
+    return spark.createDataFrame(pa.Table.from_pylist(filled, schemas.PAGES).to_pylist(), spark_schema(schemas.PAGES))
+
+
+def duplicates(spark, rows, recipe="cze-nec"):
+    return {
+        row.id: (row.kept_id, row.kind) for row in curate(pages(spark, rows), load_recipe(recipe)).duplicates.collect()
+    }
+
+
+FILTER_CASES = [
+    # Fields, the default's reason, the thesis's reason.
+    ({}, None, None),
+    ({"headline": "x" * 20, "brief": "x" * 40, "published": datetime(2022, 8, 31, 23, 59)}, None, None),
+    ({"content_length": 399}, "short_content", "short_content"),
+    ({"content_length": None}, "no_content", "no_content"),
+    ({"headline": "x" * 19}, "short_headline", "short_headline"),
+    ({"brief": "x" * 39}, "short_brief", "short_brief"),
+    ({"mean_word_length": 3.99}, "short_words", "short_words"),
+    ({"words_per_character": 0.109}, "too_few_words_per_character", "too_few_words_per_character"),
+    ({"words_per_character": 0.221}, "too_many_words_per_character", "too_many_words_per_character"),
+    ({"symbol_ratio": 0.046}, "too_many_symbols", "too_many_symbols"),
+    ({"language": "sk"}, "wrong_language", "wrong_language"),
+    ({"language_share": 0.55, "language_line_share": 0.5}, "mixed_language", "foreign_lines"),
+    ({"language_share": 0.99, "language_line_share": 0.9}, None, "foreign_lines"),
+    ({"headline": "ŽIVĚ z tiskové konference vlády"}, "non_news_headline", "non_news_headline"),
+    ({"headline": "Foto týdne: co se dělo ve světě"}, "non_news_headline", "non_news_headline"),
+    ({"headline": "on-line – sledujte přenos zápasu"}, "non_news_headline", "non_news_headline"),
+    ({"headline": "Fotovoltaika: zájem dál roste"}, None, "non_news_headline"),
+    ({"headline": "Soutěž vyhrála firma z Brna"}, None, "non_news_headline"),
+    ({"source": "ihned.cz"}, None, "excluded_source"),
+    ({"published": datetime(1999, 12, 31)}, None, "published_too_early"),
+    ({"published": datetime(2022, 9, 1)}, None, "published_too_late"),
+    ({"is_teaser": True}, "paywall_teaser", "paywall_teaser"),
+    ({"problem": "cut_file", "content_length": None}, "cut_file", "cut_file"),
+    ({"as_is": True, "language": "en", "content": None, "headline": "x"}, None, None),
+]
+
+
+@pytest.mark.parametrize(("recipe", "column"), [("cze-nec", 1), ("cze-nec-thesis", 2)])
+def test_each_filter_has_its_own_reason(spark, recipe, column):
+    judged = with_verdict(
+        pages(spark, {f"{n:02}": case[0] for n, case in enumerate(FILTER_CASES)}), load_recipe(recipe)
+    )
+    assert [row.reason for row in judged.orderBy("id").collect()] == [case[column] for case in FILTER_CASES]
+
+
+def captured(year, **fields):
+    return {"article_key": "a/1", "captured_at": datetime(year, 1, 1, tzinfo=UTC)} | fields
+
+
+WEATHER, LEAD = "Počasí na zítřejší den v Česku", "Zprávy z domova i ze světa, každý den a zdarma."
+A, B, C, D = (text(part, 60) for part in "ABCD")
+CORPUS = {
+    "paywalled first": captured(2010, problem="paywall"),
+    "earliest good": captured(2011, content=text("story")),
+    "later": captured(2012, category="More metadata"),
+    "syndicated": {"content": text("story"), "category": "x"},
+    "weather best": {"headline": WEATHER, "category": "x"},
+    "weather other": {"headline": WEATHER, "content": text("rain"), "content_length": 401},
+    "weather other, edited": {"headline": WEATHER, "content": text("rain") + " more"},
+    "chain 1": {"brief": LEAD, "content": f"{A} {A[::-1]} {B} {B[::-1]}", "content_length": 403},
+    "chain 2": {"brief": LEAD, "content": f"{A[::-1]} {B} {B[::-1]} {C}", "content_length": 402},
+    "chain 3": {"brief": LEAD, "content": f"{B} {B[::-1]} {C} {D}", "content_length": 401},
+    "tie a": {"content": text("tie")},
+    "tie b": {"content": text("tie")},
+    "as is": {"content": text("tie"), "as_is": True},
+}
+
+
+def test_duplicates_point_at_an_article_that_stays(spark):
+    assert duplicates(spark, CORPUS) == {
+        "later": ("syndicated", "url"),
+        "earliest good": ("syndicated", "content"),
+        "weather other, edited": ("weather other", "headline"),
+        "chain 2": ("chain 1", "brief"),
+        "tie b": ("tie a", "content"),
+    }
+
+
+def test_the_thesis_needs_no_similar_content(spark):
+    found = duplicates(spark, CORPUS, "cze-nec-thesis")
+    assert (found["weather other"], found["chain 3"]) == (("weather best", "headline"), ("chain 1", "brief"))
+
+
+def test_conservation_and_determinism(spark):
+    rng = random.Random(3)
+    rows = {
+        f"{n:03}": {
+            "article_key": rng.choice([None, f"k{rng.randrange(60)}"]),
+            "headline": rng.choice([None, f"{WEATHER} {rng.randrange(9)}"]),
+            "content": f"{text(rng.randrange(25))} {rng.randrange(3)}",
+            "language": rng.choice(["cs"] * 9 + ["en"]),
+        }
+        for n in range(200)
+    }
+    shuffled = dict(rng.sample(list(rows.items()), len(rows)))
+    first, second = (
+        [sorted(table.collect()) for table in curate(frame, load_recipe("cze-nec"))]
+        for frame in (pages(spark, rows).coalesce(1), pages(spark, shuffled).repartition(5))
+    )
+    assert first == second
+    articles, rejects, dropped = first
+    assert sorted(row.id for row in articles + rejects) == list(rows)
+    assert {row.id for row in dropped} == {row.id for row in rejects if row.stage == "dedup"}
+    assert {row.kept_id for row in dropped} <= {row.id for row in articles}
+    assert len({row.content for row in articles}) == len(articles)
+
+
+def test_thesis_text_style_and_weekday(spark):
+    row = {
+        "headline": "čeká nás dlouhé léto v Brně.",
+        "brief": LEAD + "..",
+        "content": "a\nb",
+        "published": datetime(2021, 1, 4, 0, 30),
+    }
+    [article] = curate(pages(spark, {"1": row}), load_recipe("cze-nec-thesis")).articles.collect()
+    assert (article.headline, article.brief) == ("Čeká nás dlouhé léto v Brně", LEAD + "..")
+    assert (article.content, article.weekday) == ("a b", "Monday")
+
+
+def test_functions_for_the_users_own_session(spark):
+    register(spark)
+    rows = spark.sql(
+        "SELECT newsmill_language(t).language, newsmill_quality(t).words, newsmill_normalize(t), "
+        "newsmill_article_key(u) "
+        "FROM VALUES ('Vláda  dnes schválila rozpočet.', 'http://www.a.cz/1/'), (NULL, NULL) AS x(t, u)"
+    ).collect()
+    assert list(map(tuple, rows)) == [("cs", 5, "Vláda dnes schválila rozpočet.", "a.cz/1"), (None,) * 4]

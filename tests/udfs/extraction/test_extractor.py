@@ -1,0 +1,156 @@
+import json
+import subprocess
+import sys
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from newsmill.recipe.loading import load_recipe
+from newsmill.udfs.extraction.dates import parse_date, parse_recent_date
+from newsmill.udfs.extraction.extractor import Extractor
+from newsmill.udfs.warc.captures import Capture
+from support import article_html, captures, cli, cli_json, real
+
+PRAGUE = ZoneInfo("Europe/Prague")
+CZECH = Extractor(load_recipe("cze-nec"))
+URL = "https://www.idnes.cz/zpravy/most.A240430_101010_domaci_abc"
+PAGE = """<html><head><meta name="keywords" content="most, doprava">
+<script type="application/ld+json">{"@graph": [{"@type": "NewsArticle", "articleSection": "Domácí",
+ "headline": "Not the printed one", "datePublished": "2024-04-30T22:30:00Z"}]}</script></head><body>
+<div class="art-full"><h1>Most se<br>zavře</h1><div class="opener">Na celé&nbsp;léto.</div></div>
+<div id="art-text"><div class="bbtext"><p>První
+odstavec s <a href="/">odkazem</a>em.</p><div class="not4bbtext">Reklama</div><h3>Mezititulek</h3>
+Volný text<br>další řádek<figure><figcaption>Foto</figcaption></figure></div></div>
+<div class="authors"><span itemprop="name">ČTK</span><span itemprop="name">, abc (Brno, Zlín)</span></div>
+<a id="moot-linkin">Diskuse (1&nbsp;204 příspěvků)</a></body></html>"""
+
+
+def extract(html, url=URL, extractor=CZECH):
+    return extractor.extract(Capture(url, payload=html.encode()))
+
+
+def test_a_rule_gives_its_fields_and_metadata_fills_in_the_rest():
+    assert vars(extract(PAGE)) == {
+        "source": "idnes.cz",
+        "rule": "idnes.cz/2014",
+        "problem": None,
+        "is_teaser": False,
+        "headline": "Most se zavře",
+        "brief": "Na celé léto.",
+        "content": "První odstavec s odkazemem.\nMezititulek\nVolný text\ndalší řádek",
+        "authors": ["ČTK", "abc (Brno, Zlín)"],
+        "category": "Domácí",
+        "published": datetime(2024, 5, 1, 0, 30),
+        "keywords": ["most", "doprava"],
+        "comments": 1204,
+    }
+
+
+@pytest.mark.parametrize(
+    ("html", "url", "reason"),
+    [
+        (PAGE + "<div id=paywall>", URL, "paywall"),
+        (PAGE, "https://www.idnes.cz/zpravy/domaci", "not_article_url"),
+        (PAGE, "https://www.idnes.cz/zpravy/online.B1000001", "live_blog"),
+        (PAGE.replace("NewsArticle", "LiveBlogPosting"), URL, "live_blog"),
+        ("<h1>Home</h1>", URL, "not_article"),
+        ("", URL, "not_article"),
+    ],
+    ids=range(6),
+)
+def test_rejections(html, url, reason):
+    assert extract(html, url).problem == reason
+
+
+def test_an_unknown_layout_falls_back():
+    found = extract(article_html())
+    assert (found.rule, found.headline) == ("generic", "A headline that is long enough")
+    assert found.content.count("\n") == 3
+
+
+@pytest.mark.parametrize(
+    ("url", "wanted"),
+    [
+        ("http://AUTO.iDNES.cz:80/x", True),
+        ("https://idnes.cz", True),
+        ("https://xidnes.cz/", False),
+        ("https://idnes.cz.example.com/", False),
+        ("https://idnes.cz@example.com/", False),
+        ("https://example.com/?from=//idnes.cz/", False),
+    ],
+)
+def test_look_alike_hosts(url, wanted):
+    assert CZECH.wants_url(url) is wanted
+
+
+@given(st.lists(st.tuples(st.integers(0, len(PAGE)), st.integers(0, 40), st.text('<>/"{}[]&;\0\\ud8 a1', max_size=8))))
+def test_damaged_pages_never_break_the_extractor(edits):
+    html = PAGE
+    for at, length, text in edits:
+        html = html[:at] + text + html[at + length :]
+    assert extract(html).problem != "extraction_failed"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("pátek 11. dubna 2008, 15:27", datetime(2008, 4, 11, 15, 27)),
+        ("10. července 2004", datetime(2004, 7, 10)),
+        ("29.11.2009 8:26 (aktualizováno 30.11.2009)", datetime(2009, 11, 29, 8, 26)),
+        ("2021-01-03T23:30:00+0000", datetime(2021, 1, 4, 0, 30)),
+        ("2011-05-10T12:05CET", datetime(2011, 5, 10, 12, 5)),
+        ("31. 2. 2020", None),
+        ("1970-01-01T00:00:00Z", None),
+        ("0001-01-01T00:00:00+01:00", None),
+    ],
+)
+def test_dates(text, expected):
+    assert parse_date(text, PRAGUE, "cs") == expected
+
+
+def test_partial_dates_are_read_against_the_capture():
+    captured = datetime(2022, 6, 28, 21, tzinfo=UTC)
+    assert parse_recent_date("16:30", captured, PRAGUE) == datetime(2022, 6, 28, 16, 30)
+    assert parse_recent_date("24. 3. 15:00", captured, PRAGUE) == datetime(2022, 3, 24, 15)
+    assert parse_recent_date("24. 9. 15:00", captured, PRAGUE) is None
+
+
+def test_a_saved_page_is_matched_to_its_site_by_its_canonical_link(tmp_path):
+    (tmp_path / "page.html").write_text(PAGE.replace("<head>", f'<head><link rel="canonical" href="{URL}">'))
+    assert cli_json("extract", tmp_path / "page.html")[0]["rule"] == "idnes.cz/2014"
+    assert cli_json("extract", tmp_path / "page.html", "--no-rules")[0]["rule"] != "idnes.cz/2014"
+
+
+def scores(page_set, tmp_path, *flags):
+    folder, got = real(f"data/pages/{page_set}"), tmp_path / "got.jsonl"
+    got.write_text(cli("extract", folder / "pages.warc.gz", *flags))
+    command = [sys.executable, real("tools/score_pages.py"), folder / "expected.jsonl", got, "--json"]
+    return json.loads(subprocess.check_output(command))["overall"]
+
+
+def test_real_czech_pages_meet_the_targets(tmp_path):
+    found = scores("cze-nec", tmp_path, "--recipe", "cze-nec")
+    targets = dict.fromkeys(("content_f1", "headline", "published", "precision", "recall"), 0.97)
+    targets |= {"brief": 0.93, "authors": 0.85, "category": 0.80}
+    assert {name: found[name] for name, target in targets.items() if found[name] < target} == {}
+
+
+def test_every_shipped_layout_reads_a_real_page_whatever_its_capture_date():
+    folder = real("data/pages/cze-nec")
+    truths = map(json.loads, (folder / "expected.jsonl").read_text().splitlines())
+    used, undated = set(), 0
+    for capture, truth in zip(captures((folder / "pages.warc.gz").read_bytes()), truths, strict=True):
+        found = CZECH.extract(capture)
+        used.add(found.rule)
+        assert found.comments == truth.get("comments", found.comments)
+        capture.captured_at = datetime(1999, 1, 1, tzinfo=UTC)
+        misdated = CZECH.extract(capture)
+        undated += misdated.published != found.published
+        assert vars(misdated) | {"published": None} == vars(found) | {"published": None}
+    assert undated == 1, "one page prints only a time of day"
+    assert used - {None} == {
+        f"{site.source}/{layout.name}" for site in load_recipe("cze-nec").sites for layout in site.layouts
+    }
