@@ -8,6 +8,7 @@ from pyspark.sql import functions as F
 
 from newsmill.boundaries import first_days
 from newsmill.errors import NewsmillError
+from newsmill.jobs.pages import with_manifest
 from newsmill.lake import schemas
 from newsmill.lake.schemas import SPLITS, SUBSETS
 from newsmill.recipe.model import Recipe, Split
@@ -15,6 +16,7 @@ from newsmill.spark.session import task_progress
 from newsmill.spark.tables import Tables
 
 MAX_UNDATED_SHARE = 0.05
+MANIFEST = "manifest"
 
 
 class Method(NamedTuple):
@@ -34,12 +36,22 @@ def split_inputs(articles: DataFrame, pages: DataFrame, recipe: Recipe) -> DataF
         # Equal texts, which only `--as-is` lets through, draw the same lot and so share a split.
         F.xxhash64(F.coalesce("content", "headline", "brief"), F.lit(recipe.split.seed)).alias("lot"),
         (F.array_size(F.array_compact(F.array(*recipe.tasks))) == len(recipe.tasks)).alias("has_labels"),
-    ).join(pages.select("id", "given_split", "as_is"), "id")
+    ).join(pages.select("id", "given_split", "as_is", "sets"), "id")
 
 
 def choose_method(rows: DataFrame, settings: Split) -> Method:
     brings_split = (F.col("as_is") & F.col("given_split").isNotNull()).alias("brings_split")
-    days = rows.groupBy("day").agg(F.count("*").alias("rows"), F.max(brings_split).alias("brings_split")).collect()
+    days = (
+        rows.groupBy("day")
+        .agg(
+            F.count("*").alias("rows"),
+            F.max(brings_split).alias("brings_split"),
+            F.max(F.size("sets") > 0).alias("is_listed"),
+        )
+        .collect()
+    )
+    if any(day.is_listed for day in days):
+        return Method(MANIFEST, F.col("given_split"), "not_in_manifest")
     if settings.method == "given" or (settings.method == "auto" and any(day.brings_split for day in days)):
         return Method("given", F.col("given_split"), "no_given_split")
     if settings.method == "stratified":
@@ -65,6 +77,8 @@ def assign(rows: DataFrame, method: Method, settings: Split) -> DataFrame:
     rows = rows.withColumn("split", method.split).withColumn(
         "reason", F.when(F.col("split").isNull(), F.lit(method.reason_for_none).cast("string"))
     )
+    if method.name == MANIFEST:
+        return rows.withColumns({name: F.array_contains("sets", name) for name in SUBSETS}).fillna(False, list(SUBSETS))
     newest = (F.desc_nulls_last("published"), F.col("lot"), F.col("id"))
     # One random order for both test subsets makes the smaller a part of the larger.
     shuffled = (F.xxhash64("id", F.lit(settings.seed)), F.col("id"))
@@ -78,7 +92,7 @@ def assign(rows: DataFrame, method: Method, settings: Split) -> DataFrame:
 def run(tables: Tables, recipe: Recipe) -> dict[str, Any]:
     """Writes the table and returns what the dataset card and `status` say of it."""
     with task_progress(tables.spark, "assign"):
-        rows = split_inputs(tables.read("articles"), tables.read("pages"), recipe).localCheckpoint()
+        rows = split_inputs(tables.read("articles"), with_manifest(tables), recipe).localCheckpoint()
         method = choose_method(rows, recipe.split)
         assigned = assign(rows, method, recipe.split).localCheckpoint()
         groups = (

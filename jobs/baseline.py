@@ -13,7 +13,7 @@ from newsmill.lake.runs import SCORED_SPLITS, Outcome, Run
 from newsmill.metrics import Scores, require_classes, score
 from newsmill.recipe.model import Baseline
 from newsmill.spark.session import task_progress
-from newsmill.spark.tables import kept, read_parquet
+from newsmill.spark.tables import kept, read_parquet, spark_path
 
 TOKEN = r"[\p{IsHan}\p{IsHiragana}\p{IsKatakana}]|[\p{L}\p{M}\p{N}&&[^\p{IsHan}\p{IsHiragana}\p{IsKatakana}]]+|\S"
 """Words and single symbols. Chinese and Japanese have no spaces, so each of their characters is a word."""
@@ -95,10 +95,10 @@ def run(spark: SparkSession, run: Run, settings: Baseline) -> Outcome:
         best_c = max(f1_by_c, key=f1_by_c.__getitem__)
 
         model = PipelineModel([*features.stages, classifiers[best_c], names])
-        model.write().overwrite().save(run.path("model"))
+        model.write().overwrite().save(spark_path(run.path("model")))
         scores = {}
         for split in SCORED_SPLITS:
             predictions = cache.enter_context(kept(model.transform(rows[split]).select("id", "label", "prediction")))
-            predictions.write.parquet(run.path("predictions", split), mode="overwrite")
+            predictions.write.parquet(spark_path(run.path("predictions", split)), mode="overwrite")
             scores[split] = scores_of(predictions)
     return Outcome(**scores, details={"c": best_c, "labels": list(counts), "training_rows": total})

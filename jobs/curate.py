@@ -1,14 +1,15 @@
 """`pages` to `articles`, `rejects` and `duplicates`. Every page ends in exactly one of the first two."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from newsmill.jobs.duplicates import find_duplicates
 from newsmill.jobs.filters import with_verdict
+from newsmill.jobs.pages import with_manifest
 from newsmill.lake import schemas
-from newsmill.recipe.model import Recipe, Text
+from newsmill.recipe.model import Recipe, Task, Text
 from newsmill.spark.session import task_progress
 from newsmill.spark.tables import Tables
 
@@ -48,18 +49,26 @@ def with_text_style(pages: DataFrame, style: Text) -> DataFrame:
 def with_labels(pages: DataFrame) -> DataFrame:
     from_date, given = F.date_format(F.col("published").cast("date"), "EEEE"), F.col("weekday")
     weekday = F.when(F.col("as_is"), F.coalesce(given, from_date)).otherwise(F.coalesce(from_date, given))
-    return pages.withColumns({"category_raw": F.col("category"), "authors_raw": F.col("authors"), "weekday": weekday})
+    labelled = pages.withColumns(
+        {"category_raw": F.col("category"), "authors_raw": F.col("authors"), "weekday": weekday}
+    )
+    return labelled.withColumns({task: _as_listed(task) for task in get_args(Task)})
 
 
 def run(tables: Tables, recipe: Recipe) -> dict[str, Any]:
     """Writes the three tables and returns their funnel."""
     with task_progress(tables.spark, "curate"):
-        curated = curate(tables.read("pages"), recipe)
+        curated = curate(with_manifest(tables), recipe)
         rejects = curated.rejects.localCheckpoint()
         for name, rows in curated._replace(rejects=rejects)._asdict().items():
             tables.overwrite(name, rows, TABLES[name])
         reasons = rejects.groupBy("stage", "reason").count().orderBy(F.desc("count"), "reason").collect()
         return {"rejects": [row.asDict() for row in reasons], "articles": tables.read_latest("articles").count()}
+
+
+def _as_listed(task: str) -> Column:
+    """A manifest's label stands, even a null one."""
+    return F.when(F.map_contains_key("labels", task), F.col("labels")[task]).otherwise(F.col(task))
 
 
 def _tidied(name: str) -> Column:

@@ -13,7 +13,7 @@ def with_verdict(pages: DataFrame, recipe: Recipe) -> DataFrame:
     failed = F.coalesce(*(F.when(fails, F.lit(reason)) for reason, fails in _checks(recipe).items()))
     # A benchmark may consist of headlines alone.
     empty = F.when(F.coalesce("content", "headline", "brief").isNull(), "no_content")
-    reason = F.when(F.col("as_is"), empty).otherwise(F.coalesce("problem", failed))
+    reason = F.coalesce("problem", F.when(F.col("as_is"), empty).otherwise(failed))
     return pages.withColumn("reason", reason).withColumn(
         "stage", F.coalesce("problem_stage", F.when(F.col("reason").isNotNull(), "filter"))
     )

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 from pyspark import SparkFiles
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
@@ -12,16 +11,14 @@ from newsmill.files import InputFile
 from newsmill.jobs.functions import ship_language_model
 from newsmill.jobs.pages import append_unseen, surviving_pages
 from newsmill.lake import schemas
-from newsmill.lake.lake import Lake
+from newsmill.lake.lake import STAGING, Lake
 from newsmill.lake.sources import ReadFile, publish_pages, read_files, reading_settings
-from newsmill.progress import progress_bar
 from newsmill.recipe.model import Recipe
 from newsmill.spark.session import task_progress
 from newsmill.spark.tables import Tables, read_parquet, spark_schema
 from newsmill.udfs.imports.articles import ImportOptions, finish_row, read_articles
 from newsmill.udfs.pages import Measurer, batches
 
-STAGING = "_staging"
 ROWS_PER_TASK = 10_000
 
 
@@ -58,12 +55,13 @@ def finished(rows: DataFrame, recipe: Recipe, *, as_is: bool) -> DataFrame:
 def run(lake: Lake, open_tables: Callable[[], Tables], file: InputFile, options: ImportOptions, recipe: Recipe) -> None:
     """Spark starts only once the whole file has proved readable."""
     try:
-        count = _stage(lake, file, options, recipe)
+        count = lake.stage_rows(batches(read_articles(file.path, options, recipe)), schemas.PAGES)
         tables = open_tables()
         with task_progress(tables.spark, "import"):
-            outdated = F.col("import_file") == file.path if file.path in read_files(lake) else None
+            outdated = F.col("input_file") == lake.stored_name(file.path) if file.path in read_files(lake) else None
             existing = surviving_pages(tables, outdated)
             rows = with_ids(read_parquet(tables.spark, schemas.PAGES, lake.path(STAGING)), existing)
+            rows = rows.withColumn("input_file", F.lit(lake.stored_name(file.path)))
             tasks = max(tables.spark.sparkContext.defaultParallelism, count // ROWS_PER_TASK)
             pages = append_unseen(tables, finished(rows.repartition(tasks), recipe, as_is=options.as_is), existing)
     finally:
@@ -71,19 +69,6 @@ def run(lake: Lake, open_tables: Callable[[], Tables], file: InputFile, options:
     described = options.model_dump_json()
     read = ReadFile(**vars(file), import_options=described, settings=reading_settings(recipe, described), records=count)
     publish_pages(lake, [read], pages)
-
-
-def _stage(lake: Lake, file: InputFile, options: ImportOptions, recipe: Recipe) -> int:
-    lake.fs.makedirs(lake.path(STAGING), exist_ok=True)
-    with (
-        lake.fs.open(lake.path(STAGING, "rows.parquet"), "wb") as target,
-        pq.ParquetWriter(target, schemas.PAGES) as writer,
-        progress_bar("read", None, " rows") as bar,
-    ):
-        for batch in batches(read_articles(file.path, options, recipe)):
-            writer.write_batch(batch)
-            bar.update(len(batch))
-        return int(bar.n)
 
 
 def _hash(*parts: Column) -> Column:

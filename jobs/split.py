@@ -8,7 +8,7 @@ from newsmill.lake import datasets, schemas
 from newsmill.lake.schemas import SPLITS, SUBSETS
 from newsmill.recipe.model import Recipe
 from newsmill.spark.session import task_progress
-from newsmill.spark.tables import ROWS_PER_FILE, Tables, kept
+from newsmill.spark.tables import ROWS_PER_FILE, Tables, kept, spark_path
 
 
 def assigned_articles(articles: DataFrame, assignments: DataFrame) -> DataFrame:
@@ -40,7 +40,7 @@ def run(tables: Tables, recipe: Recipe) -> str:
             folder = folder_rows(rows, name)
             folder = folder.coalesce(1) if assignment["rows"][name] <= ROWS_PER_FILE else folder
             writer = folder.sortWithinPartitions("id").write.option("maxRecordsPerFile", ROWS_PER_FILE)
-            writer.parquet(lake.path("datasets", version, name), mode="overwrite")
+            writer.parquet(spark_path(lake.path("datasets", version, name)), mode="overwrite")
     # Hadoop's markers and checksums trip up readers that take every file in a folder.
     lake.fs.invalidate_cache()
     for path in lake.fs.find(lake.path("datasets", version)):

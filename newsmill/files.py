@@ -10,6 +10,7 @@ from fsspec import AbstractFileSystem, url_to_fs
 from newsmill.errors import NewsmillError
 
 ARCHIVE_SUFFIXES = (".warc", ".warc.gz", ".arc", ".arc.gz")
+STREAMED = "streamed"
 
 
 @dataclass(frozen=True)
@@ -19,12 +20,28 @@ class InputFile:
     stamp: str
     """Changes when the file does."""
 
+    @classmethod
+    def streamed(cls, url: str) -> "InputFile":
+        """A remote file that never changes, and whose size is not worth a request of its own."""
+        return cls(url, 0, STREAMED)
+
+    @property
+    def is_streamed(self) -> bool:
+        return self.stamp == STREAMED
+
+
+def is_http(location: str) -> bool:
+    return location.startswith(("http://", "https://"))
+
 
 def filesystem(location: str) -> tuple[AbstractFileSystem, str]:
+    if is_http(location):
+        raise NewsmillError(f"Only `ingest` and `run` read from the web. Download {location} first.")
     try:
         return cast(tuple[AbstractFileSystem, str], url_to_fs(location))
     except (ImportError, ValueError) as error:
-        raise NewsmillError(f"Cannot open {location}: {error}") from error
+        remedy = ' In the checkout: pip install ".[s3]"' if location.startswith("s3") else ""
+        raise NewsmillError(f"Cannot open {location}: {error}.{remedy}") from error
 
 
 def open_binary(location: str) -> BinaryIO:
@@ -42,6 +59,9 @@ def find_archives(locations: Iterable[str]) -> list[InputFile]:
     """Expand files, folders and globs. A file is taken whatever its name; in a folder only archives are."""
     found: dict[str, InputFile] = {}
     for location in locations:
+        if is_http(location):
+            found[location] = InputFile.streamed(location)
+            continue
         fs, path = filesystem(location)
         is_pattern = glob.has_magic(path) and not fs.exists(path)
         files = [file for match in (fs.glob(path) if is_pattern else [path]) for file in _archives_at(fs, match)]

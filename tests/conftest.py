@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from newsmill.spark.session import start_spark
+from standin import StandIn
 from support import cli
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
@@ -26,3 +27,9 @@ def sample_lake(spark, tmp_path_factory):
 @pytest.fixture
 def own_lake(sample_lake, tmp_path):
     return shutil.copytree(sample_lake, tmp_path / "lake", symlinks=True)
+
+
+@pytest.fixture
+def standin():
+    with StandIn() as server:
+        yield server

@@ -39,11 +39,12 @@ def capture_row(capture: Capture, warc_file: str, extractor: Extractor, measure:
     digest = None if capture.problem else sha1_base32(capture.payload)
     captured_at = capture.captured_at.isoformat() if capture.captured_at else None
     return {
-        "id": fingerprint(capture.url, captured_at, digest or (warc_file, capture.offset)),
+        "id": fingerprint(capture.url or (warc_file, capture.offset), captured_at, digest or capture.problem),
         "article_key": article_key(capture.url) if capture.url else None,
         "url": capture.url,
         "captured_at": capture.captured_at,
         "digest": digest,
+        "input_file": warc_file,
         "warc_file": warc_file,
         "warc_offset": capture.offset,
         "warc_length": capture.length,
@@ -54,7 +55,9 @@ def capture_row(capture: Capture, warc_file: str, extractor: Extractor, measure:
     }
 
 
-def batches(rows: Iterable[Row], schema: pa.Schema = schemas.PAGES) -> Iterator[pa.RecordBatch]:
+def batches(
+    rows: Iterable[Row], schema: pa.Schema = schemas.PAGES, size: int = ROWS_PER_BATCH
+) -> Iterator[pa.RecordBatch]:
     remaining = iter(rows)
-    while batch := list(islice(remaining, ROWS_PER_BATCH)):
+    while batch := list(islice(remaining, size)):
         yield pa.RecordBatch.from_pylist(batch, schema)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
-from newsmill.cli.output import print_json
+from newsmill.cli.output import print_json, print_result
 from newsmill.cli.parser import STAGES
 from newsmill.errors import NewsmillError, UntrainableTaskError
 
@@ -17,9 +17,17 @@ if TYPE_CHECKING:
 
 
 def run_until(stage: str | None, args: Namespace) -> None:
-    stages = STAGES[: STAGES.index(stage or args.until) + 1]
+    from newsmill.cli import crawling
+
+    stages, inputs = STAGES[: STAGES.index(stage or args.until) + 1], getattr(args, "input", ())
+    if args.command == "run" and (args.dry_run or "ingest" not in stages):
+        return crawl(stages[-1], args)
     with _pipeline(args) as pipeline:
-        pipeline.ingest(getattr(args, "input", ()))
+        downloads = args.command == "run" and not inputs and crawling.downloads_by_default(pipeline)
+        fetched = crawling.fetch(pipeline) if downloads else {}
+        if fetched.get("records") and not fetched["fetched"] and "pages" not in pipeline.lake.state.tables:
+            crawling.require_complete(fetched)
+        pipeline.ingest(inputs or _recipe_inputs(pipeline, remote=args.command in ("run", "ingest")))
         if "curate" in stages:
             pipeline.curate()
         if "split" in stages:
@@ -30,6 +38,27 @@ def run_until(stage: str | None, args: Namespace) -> None:
             finetune = partial(pipeline.finetune, settings=pipeline.recipe.training, ranks=args.np)
             list(_each_task(pipeline.recipe.tasks, finetune))
         _print_status(pipeline, args)
+    return crawling.require_complete(fetched)
+
+
+def crawl(stage: str, args: Namespace) -> None:
+    from newsmill.cli import crawling
+
+    with _pipeline(args) as pipeline:
+        if stage == "discover" and not args.dry_run:
+            crawling.discover(pipeline)
+            return _print_status(pipeline, args)
+        result = crawling.fetch(pipeline, getattr(args, "manifest", ()), dry_run=args.dry_run)
+    print_result(result, crawling.format_fetch, args.json)
+    return crawling.require_complete(result)
+
+
+def manifest(args: Namespace) -> None:
+    from newsmill.cli.crawling import write_manifest
+
+    with _pipeline(args, must_exist=True) as pipeline:
+        result = write_manifest(pipeline, args.output)
+    print_result(result, "Wrote {records:,} records to {manifest}".format_map, args.json)
 
 
 def import_file(args: Namespace) -> None:
@@ -53,7 +82,7 @@ def train(args: Namespace) -> None:
             flags = {"model": args.model, "max_steps": args.max_steps}
             settings = pipeline.recipe.training.model_copy(update={key: value for key, value in flags.items() if value})
             train_task = partial(pipeline.finetune, settings=settings, text=args.text, ranks=args.np)
-        pipeline.ingest()
+        pipeline.ingest(_recipe_inputs(pipeline, remote=False))
         results = [train_task(args.task)] if args.task else _each_task(pipeline.recipe.tasks, train_task, required=True)
         for result in results:
             print(result.model_dump_json() if args.json else format_result(result))
@@ -84,15 +113,14 @@ def why(args: Namespace) -> None:
     from newsmill.lake.lake import Lake
 
     for fate in fates(Lake.existing(args.lake), args.url):
-        if args.json:
-            print_json(fate)
-        else:
-            print(format_fate(fate))
+        print_result(fate, format_fate, args.json)
 
 
 COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "run": partial(run_until, None),
     **{stage: partial(run_until, stage) for stage in ("ingest", "curate", "split")},
+    **{stage: partial(crawl, stage) for stage in ("discover", "fetch")},
+    "manifest": manifest,
     "import": import_file,
     "baseline": train,
     "finetune": train,
@@ -108,14 +136,26 @@ def _pipeline(args: Namespace, *, must_exist: bool = False) -> Iterator["Pipelin
     from newsmill.cli.pipeline import Pipeline
     from newsmill.lake.lake import Lake
 
+    lake = Lake.existing(args.lake) if must_exist else Lake(args.lake)
+    limit = [f"crawl.limit={args.limit}"] if getattr(args, "limit", None) else []
+    # A dry run asks "what if", so its limit must not stay with the lake.
+    lasting, one_off = ([], limit) if getattr(args, "dry_run", False) else (limit, [])
     try:
-        yield Pipeline(Lake.existing(args.lake) if must_exist else Lake(args.lake), args.recipe, args.set)
+        yield Pipeline(lake, args.recipe, [*args.set, *lasting], one_off)
     except Exception as error:
         if not type(error).__module__.startswith(("pyspark", "py4j")):
             raise
         from newsmill.spark.session import explain_failure
 
         raise NewsmillError(explain_failure(error)) from error
+
+
+def _recipe_inputs(pipeline: "Pipeline", *, remote: bool) -> list[str]:
+    """Only `run` and `ingest` go to the network for them."""
+    from newsmill.commoncrawl.catalogue import LISTING_SUFFIX, recipe_listings
+
+    inputs = [*pipeline.recipe.inputs, *recipe_listings(pipeline.recipe.crawl)]
+    return [entry for entry in inputs if remote or not ("://" in entry or entry.endswith(LISTING_SUFFIX))]
 
 
 def _each_task(
@@ -136,8 +176,4 @@ def _each_task(
 def _print_status(pipeline: "Pipeline", args: Namespace) -> None:
     from newsmill.cli.status import format_status, lake_status
 
-    summary = lake_status(pipeline.lake, pipeline.recipe)
-    if args.json:
-        print_json(summary)
-    else:
-        print(format_status(summary))
+    print_result(lake_status(pipeline.lake, pipeline.recipe), format_status, args.json)

@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections.abc import Callable
 from datetime import date
+from typing import Any
 
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 # Valid inside a JSON string, but many readers of JSON Lines take them for the end of a line.
@@ -11,6 +13,13 @@ LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 def print_json(value: object) -> None:
     print(json.dumps(value, ensure_ascii=False, default=_as_text).translate(LINE_SEPARATORS))
+
+
+def print_result(result: dict[str, Any], as_text: Callable[[dict[str, Any]], str], as_json: bool) -> None:
+    if as_json:
+        print_json(result)
+    else:
+        print(as_text(result))
 
 
 def printable(value: object, width: int | None = None) -> str:

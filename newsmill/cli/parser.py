@@ -5,7 +5,7 @@ import codecs
 
 from newsmill import __version__
 
-STAGES = ("ingest", "curate", "split", "baseline", "finetune")
+STAGES = ("discover", "fetch", "ingest", "curate", "split", "baseline", "finetune")
 TASKS = ("source", "category", "gender", "weekday")
 
 
@@ -34,8 +34,22 @@ def build_parser() -> argparse.ArgumentParser:
     run.add_argument("--until", choices=STAGES, default="baseline", help="the last stage (default: %(default)s)")
     for reader in (run, command("ingest", "read WARC and ARC files into `pages`")):
         reader.add_argument(
-            "--input", action="extend", nargs="+", default=[], metavar="PATH", help="files, folders or globs"
+            "--input",
+            action="extend",
+            nargs="+",
+            default=[],
+            metavar="PATH",
+            help="files, folders, globs, URLs or *.paths.gz listings",
         )
+
+    discover = command("discover", "look the recipe's sites up in Common Crawl's index")
+    fetch = command("fetch", "download one capture of each article from Common Crawl")
+    fetch.add_argument(
+        "--manifest", action="extend", nargs="+", default=[], metavar="FILE", help="download these records instead"
+    )
+    for crawler in (run, discover, fetch):
+        crawler.add_argument("--limit", type=_positive, metavar="N", help="download a seeded sample of N articles")
+        crawler.add_argument("--dry-run", action="store_true", help="print the size of the download, and stop")
 
     extract = command("extract", "print each page's fields as a JSON line, without Spark", lake=False)
     extract.add_argument("files", nargs="+", metavar="FILE", help="archives, or pages saved as .html")
@@ -52,6 +66,9 @@ def build_parser() -> argparse.ArgumentParser:
 
     command("curate", "filter and deduplicate `pages` into `articles`")
     command("split", "assign splits and write the Parquet dataset")
+
+    manifest = command("manifest", "write the dataset without its text, so that others can rebuild it")
+    manifest.add_argument("--output", metavar="FILE", help="default: manifest.jsonl in the lake")
 
     baseline = command("baseline", "train TF-IDF and logistic regression in Spark ML")
     baseline.add_argument("--model", choices=["lr"], default="lr")

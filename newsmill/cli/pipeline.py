@@ -7,14 +7,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from newsmill.commoncrawl.catalogue import LISTING_SUFFIX, listed_files
+from newsmill.commoncrawl.client import Client
 from newsmill.errors import NewsmillError
-from newsmill.files import InputFile, describe, find_archives
+from newsmill.files import STREAMED, InputFile, describe, find_archives
 from newsmill.lake import datasets
+from newsmill.lake.fetches import committed_segments
 from newsmill.lake.freshness import is_current, stage_inputs
 from newsmill.lake.lake import Lake
 from newsmill.lake.remembered_recipe import choose_recipe
 from newsmill.lake.runs import Outcome, Run, RunResult
-from newsmill.lake.sources import ReadFile, read_files, reading_settings
+from newsmill.lake.sources import UNFINISHED, ReadFile, read_files, reading_settings
 from newsmill.lake.state import StageRecord
 from newsmill.recipe.loading import SAMPLE_INPUT
 from newsmill.recipe.model import Training
@@ -28,27 +31,31 @@ SMALL_BYTES = 32 << 20
 
 
 class Pipeline:
-    def __init__(self, lake: Lake, recipe: str | None = None, overrides: Sequence[str] = ()) -> None:
+    def __init__(
+        self, lake: Lake, recipe: str | None = None, overrides: Sequence[str] = (), one_off: Sequence[str] = ()
+    ) -> None:
         self.lake = lake
-        self.recipe, self._to_remember = choose_recipe(lake.state.recipe, recipe, overrides)
+        self.recipe, self._to_remember = choose_recipe(lake.state.recipe, recipe, overrides, one_off)
 
-    def tables(self, incoming: Sequence[InputFile] = ()) -> "Tables":
+    def tables(self, incoming: Sequence[InputFile] = (), *, large: bool = False) -> "Tables":
         from newsmill.spark.session import start_spark
         from newsmill.spark.tables import Tables
 
         ingested = self.lake.state.stages.get("ingest")
-        small = (not ingested or ingested.summary["pages"] < SMALL_PAGES) and sum(
-            file.size for file in incoming
-        ) < SMALL_BYTES
-        return Tables(start_spark(self.lake.location, self.recipe.spark, small=small), self.lake)
+        large |= bool(ingested and ingested.summary["pages"] >= SMALL_PAGES)
+        large |= any(file.is_streamed for file in incoming) or sum(file.size for file in incoming) >= SMALL_BYTES
+        s3 = self.lake.location.startswith("s3") or self.recipe.crawl.base_url.startswith("s3")
+        return Tables(start_spark(self.recipe.spark, s3=s3, small=not large), self.lake)
 
     def ingest(self, inputs: Sequence[str] = ()) -> None:
-        """Read the new or changed files among these and the recipe's, and those whose settings have changed."""
-        named = [self._sample() if entry == SAMPLE_INPUT else entry for entry in inputs or self.recipe.inputs]
-        files = {file.path: file for file in find_archives(named)}
+        """Read the new or changed files among these and the downloads, and those whose settings have changed."""
         known = read_files(self.lake)
+        segments = [path for path in committed_segments(self.lake) if path not in known]
+        files = {file.path: file for file in [*self._named_archives(inputs), *find_archives(segments)]}
         if not files and not known:
-            raise NewsmillError("The lake has no pages. Give archives with --input, or use `newsmill import`.")
+            raise NewsmillError(
+                "The lake has no pages. Give archives with --input, or use `newsmill fetch` or `newsmill import`."
+            )
         for earlier, file in self._read_with_other_settings(known):
             if earlier.import_options:
                 from newsmill.udfs.imports.articles import ImportOptions
@@ -64,7 +71,7 @@ class Pipeline:
             from newsmill.udfs.warc.framing import require_archives
 
             require_archives(unread)
-            with self._writing():
+            with self.writing():
                 ingest.run(self.tables(unread), unread, self.recipe)
         self._remember_recipe()
 
@@ -148,7 +155,7 @@ class Pipeline:
     def _import(self, file: InputFile, options: "ImportOptions") -> None:
         from newsmill.jobs import import_articles
 
-        with self._writing():
+        with self.writing():
             import_articles.run(self.lake, lambda: self.tables([file]), file, options, self.recipe)
 
     def _read_with_other_settings(self, known: dict[str, ReadFile]) -> Iterator[tuple[ReadFile, InputFile]]:
@@ -158,8 +165,8 @@ class Pipeline:
         }
         gone = []
         for earlier in known.values():
-            if earlier.settings != settings[earlier.import_options]:
-                if file := describe(earlier.path):
+            if earlier.settings not in (settings[earlier.import_options], UNFINISHED):
+                if file := InputFile.streamed(earlier.path) if earlier.stamp == STREAMED else describe(earlier.path):
                     yield earlier, file
                 else:
                     gone.append(earlier.path)
@@ -168,6 +175,12 @@ class Pipeline:
                 f"{len(gone)} files read with other settings are gone ({gone[0]}, ...). Their pages stay as they were.",
                 file=sys.stderr,
             )
+
+    def _named_archives(self, inputs: Sequence[str]) -> list[InputFile]:
+        named = [self._sample() if entry == SAMPLE_INPUT else entry for entry in inputs]
+        listings, client = [entry for entry in named if entry.endswith(LISTING_SUFFIX)], Client.alone(self.recipe.crawl)
+        listed = [file for listing in listings for file in listed_files(client, listing)]
+        return [*listed, *find_archives(entry for entry in named if entry not in listings)]
 
     def _sample(self) -> str:
         path = self.lake.path("raw", "synthetic-sample.warc.gz")
@@ -179,7 +192,7 @@ class Pipeline:
 
     def _if_outdated(self, stage: str, work: Callable[[], None]) -> None:
         if not is_current(stage, self.lake.state, self.recipe):
-            with self._writing():
+            with self.writing():
                 work()
 
     def _publish(self, stage: str, summary: dict[str, Any], *tables: str, **changes: Any) -> None:
@@ -187,7 +200,7 @@ class Pipeline:
         self.lake.publish(*tables, stages={stage: record}, **changes)
 
     @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def writing(self) -> Iterator[None]:
         with self.lake.writing():
             # Whatever this stage publishes carries the recipe that made it.
             self.lake.state.recipe = self._to_remember
@@ -195,5 +208,5 @@ class Pipeline:
 
     def _remember_recipe(self) -> None:
         if self.lake.state.recipe != self._to_remember:
-            with self._writing():
+            with self.writing():
                 self.lake.publish()

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+import pyarrow.compute as pc
 from tabulate import tabulate
 
 from newsmill.lake.freshness import outdated_stages
 from newsmill.lake.lake import Lake
+from newsmill.lake.lookups import looked_up
 from newsmill.lake.runs import SCORED_SPLITS, RunResult
 from newsmill.lake.schemas import SUBSETS
 from newsmill.recipe.model import Recipe
@@ -21,6 +23,8 @@ def lake_status(lake: Lake, recipe: Recipe) -> dict[str, Any]:
     return {
         "lake": lake.location,
         "recipe": recipe.name,
+        **_download_counts(lake),
+        **summaries.get("fetch", {}),
         **summaries.get("ingest", {}),
         **summaries.get("curate", {}),
         "split": summaries.get("assign"),
@@ -42,6 +46,14 @@ def format_status(status: dict[str, Any]) -> str:
         parts.append(f"Dataset: {status['dataset']}")
     if status["metrics"]:
         parts.append(_scores(status["metrics"]))
+    if status.get("unfetched"):
+        parts.append(
+            f"The download is incomplete: up to {status['unfetched']:,} records are missing. Run `newsmill fetch`."
+        )
+    if status.get("unfinished_files"):
+        parts.append(
+            f"{status['unfinished_files']:,} files could not be downloaded. Run `newsmill ingest` on them again."
+        )
     if status["outdated"]:
         parts.append(f"Still to run: {', '.join(status['outdated'])}. `newsmill run` does so.")
     return "\n\n".join(parts)
@@ -56,8 +68,21 @@ def format_result(result: RunResult) -> str:
     return f"{_scores(rows) if rows else 'No validation or test row has this label.'}\nModel: {result.model}"
 
 
+def _download_counts(lake: Lake) -> dict[str, int]:
+    counts, tables = {}, lake.versions()
+    if "captures" in tables:
+        counts |= {"crawls": len(looked_up(lake)), "captures": lake.arrow_dataset("captures").count_rows()}
+    if "fetches" in tables:
+        counts["fetched"] = lake.arrow_dataset("fetches").count_rows(pc.field("segment").is_valid())
+    return counts
+
+
 def _funnel(status: dict[str, Any]) -> list[tuple[str, int, str]]:
-    lines = [("records read", status["records"], f"from {status['files']:,} file{'s' * (status['files'] != 1)}")]
+    lines = [("captures", status["captures"], f"in {status['crawls']:,} crawls")] if "captures" in status else []
+    lines += [("fetched", status["fetched"], "")] if "fetched" in status else []
+    if "records" not in status:
+        return lines
+    lines += [("records read", status["records"], f"from {status['files']:,} file{'s' * (status['files'] != 1)}")]
     lines += [(f"  - {reason}", count, "skipped") for reason, count in status["skipped"].items()]
     lines.append(("pages", status["pages"], ""))
     if "articles" in status:

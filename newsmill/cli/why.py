@@ -19,7 +19,7 @@ MEASUREMENTS = (
     "words_per_character",
     "symbol_ratio",
 )
-ORIGIN = ("id", "url", "captured_at", "warc_file", "warc_offset", "import_file", "rule", "headline", "published")
+ORIGIN = ("id", "url", "captured_at", "warc_file", "warc_offset", "input_file", "rule", "headline", "published")
 
 
 def fates(lake: Lake, url_or_id: str) -> list[dict[str, Any]]:
@@ -29,6 +29,8 @@ def fates(lake: Lake, url_or_id: str) -> list[dict[str, Any]]:
         | (pc.field("external_id") == url_or_id)
     )
     pages = lake.read_rows("pages", matches, columns=[*ORIGIN, *MEASUREMENTS])
+    if not pages and (unread := _unread_captures(lake, url_or_id)):
+        return unread
     if not pages:
         raise NewsmillError(
             f"The lake has no page for {url_or_id}. It was in no input, or its record was skipped: "
@@ -51,6 +53,16 @@ def fates(lake: Lake, url_or_id: str) -> list[dict[str, Any]]:
             subsets = [name for name in SUBSETS if assignment[name]]
             page |= {"split": assignment["split"], "subsets": subsets, "reason": assignment["reason"]}
     return sorted(pages, key=lambda page: (str(page["captured_at"]), page["id"]))
+
+
+def _unread_captures(lake: Lake, url: str) -> list[dict[str, Any]]:
+    captures = lake.read_rows("captures", pc.field("article_key") == article_key(url))
+    fetches = lake.read_rows("fetches", pc.field("url").isin([url, *(capture["url"] for capture in captures)]))
+    by_place = {(row["warc_file"], row["warc_offset"]): row | {"fate": "not fetched"} for row in captures}
+    for fetch in sorted(fetches, key=lambda fetch: fetch["fetched_at"]):
+        fate = f"download failed: {fetch['failure']}" if fetch["failure"] else "fetched, but not in `pages`"
+        by_place.setdefault((fetch["warc_file"], fetch["warc_offset"]), fetch)["fate"] = fate
+    return list(by_place.values())
 
 
 def format_fate(fate: dict[str, Any]) -> str:

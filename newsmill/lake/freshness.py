@@ -5,7 +5,7 @@ from newsmill.lake.state import State
 from newsmill.recipe.model import Recipe
 
 DEPENDENCIES = {
-    "curate": ({"pages"}, {"language", "text", "filters", "dedup"}),
+    "curate": ({"pages", "manifest"}, {"language", "text", "filters", "dedup"}),
     "assign": ({"articles"}, {"tasks", "split"}),
     "split": ({"articles", "assignments"}, set()),
 }

@@ -3,13 +3,15 @@
 import json
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.dataset as ds
+import pyarrow.parquet as pq
 from deltalake import DeltaTable, write_deltalake
 from pyarrow.fs import FileSystem, LocalFileSystem, SubTreeFileSystem
 
@@ -17,8 +19,12 @@ from newsmill.errors import NewsmillError
 from newsmill.files import filesystem
 from newsmill.lake.lease import Lease
 from newsmill.lake.state import FORMAT_VERSION, StageRecord, State
+from newsmill.progress import progress_bar
 
 STATE_FILE = "state.json"
+STAGING = "_staging"
+UNPINNED_TABLES = ("fetches", "metrics")
+"""Each commit to these is complete in itself, so it needs no publishing."""
 UNUSABLE_IN_PATH = re.compile(r"[][{}*?|`]")
 
 
@@ -26,7 +32,7 @@ class Lake:
     def __init__(self, location: str) -> None:
         self.fs, self._root = filesystem(location)
         self.is_local = "file" in self.fs.protocol
-        self.location = self._root if self.is_local else location.rstrip("/")
+        self.location = self._root if self.is_local else location.rstrip("/").replace("s3a://", "s3://")
         if unusable := UNUSABLE_IN_PATH.search(self.location):
             raise NewsmillError(f"Spark and Delta cannot use a path with {unusable[0]!r} in it: {self.location}")
         self.state = self._read_state()
@@ -35,13 +41,20 @@ class Lake:
     @classmethod
     def existing(cls, location: str) -> "Lake":
         lake = cls(location)
-        if not lake.state.tables:
+        if not lake.versions():
             raise NewsmillError(f"There is no lake at {location}. Start one with `newsmill run` or `newsmill import`.")
         return lake
 
     def path(self, *parts: str) -> str:
         """An address that Spark, delta-rs and `self.fs` all accept."""
         return "/".join((self.location, *parts))
+
+    def stored_name(self, path: str) -> str:
+        """Tables name the lake's own files relative to it, so that it can be moved."""
+        return path.removeprefix(f"{self.location}/")
+
+    def locate(self, stored_name: str) -> str:
+        return stored_name if stored_name.startswith("/") or "://" in stored_name else self.path(stored_name)
 
     def table_path(self, name: str) -> str:
         return self.path("tables", name)
@@ -54,23 +67,41 @@ class Lake:
         return max((int(name[:20]) for name in names if name[:20].isdigit() and name[20:] == ".json"), default=None)
 
     def versions(self) -> dict[str, int]:
-        """Every table that readers can see. Runs add to `metrics` without the lease, so it is never pinned."""
-        metrics = self.latest_version("metrics")
-        return self.state.tables | ({} if metrics is None else {"metrics": metrics})
+        """Every table that readers can see."""
+        latest = {table: self.latest_version(table) for table in UNPINNED_TABLES}
+        return self.state.tables | {table: version for table, version in latest.items() if version is not None}
+
+    def arrow_dataset(self, table: str) -> ds.Dataset:
+        # delta-rs's own file system calls into Python from Arrow's threads, which can abort the process at exit.
+        path = self.table_path(table)
+        fs, root = (LocalFileSystem(), path) if self.is_local else FileSystem.from_uri(path)
+        published = DeltaTable(path, version=self.versions()[table])
+        return published.to_pyarrow_dataset(filesystem=SubTreeFileSystem(root, fs))
 
     def read_rows(
         self, table: str, where: pc.Expression | None = None, columns: list[str] | None = None
     ) -> list[dict[str, Any]]:
         """A few rows of a published table, without Spark."""
-        version = self.versions().get(table)
-        if version is None:
+        if table not in self.versions():
             return []
-        # delta-rs's own file system calls into Python from Arrow's threads, which can abort the process at exit.
-        path = self.table_path(table)
-        fs, root = (LocalFileSystem(), path) if self.is_local else FileSystem.from_uri(path.replace("s3a://", "s3://"))
-        dataset = DeltaTable(path, version=version).to_pyarrow_dataset(filesystem=SubTreeFileSystem(root, fs))
-        rows: list[dict[str, Any]] = dataset.to_table(columns, where).to_pylist(maps_as_pydicts="strict")
+        rows: list[dict[str, Any]] = (
+            self.arrow_dataset(table).to_table(columns, where).to_pylist(maps_as_pydicts="strict")
+        )
         return rows
+
+    def stage_rows(self, batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> int:
+        """Put rows that the driver reads where Spark's tasks can get them. Returns their number."""
+        self.remove(STAGING)
+        self.fs.makedirs(self.path(STAGING), exist_ok=True)
+        with (
+            self.fs.open(self.path(STAGING, "rows.parquet"), "wb") as target,
+            pq.ParquetWriter(target, schema) as writer,
+            progress_bar("read", None, " rows") as bar,
+        ):
+            for batch in batches:
+                writer.write_batch(batch)
+                bar.update(len(batch))
+            return int(bar.n)
 
     def write_rows(self, table: str, rows: pa.Table, replacing: str | None = None) -> None:
         """Overwrite a small table, or the part of it that matches `replacing`, without Spark."""
@@ -82,6 +113,7 @@ class Lake:
         if self._lease:
             yield
             return
+        self.fs.invalidate_cache()
         self.fs.makedirs(self._root, exist_ok=True)
         lease = Lease(self.fs, self.path("lease.json"))
         with lease.held():

@@ -12,7 +12,7 @@ ONE_OFF_SECTIONS = ("baseline", "training", "spark")
 
 
 def choose_recipe(
-    remembered: RememberedRecipe | None, named: str | None, overrides: Sequence[str]
+    remembered: RememberedRecipe | None, named: str | None, overrides: Sequence[str], one_off: Sequence[str] = ()
 ) -> tuple[Recipe, RememberedRecipe]:
     """The recipe for this command, and what the lake should remember of it."""
     lasting = [override for override in overrides if not override.startswith(ONE_OFF_SECTIONS)]
@@ -28,5 +28,5 @@ def choose_recipe(
     else:
         recipe = load_recipe(origin, lasting)
     values = recipe.model_dump(mode="json")
-    one_off = [override for override in overrides if override.startswith(ONE_OFF_SECTIONS)]
+    one_off = [*(override for override in overrides if override.startswith(ONE_OFF_SECTIONS)), *one_off]
     return with_overrides(values, one_off, origin), RememberedRecipe(origin=origin, overrides=lasting, values=values)

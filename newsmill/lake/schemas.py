@@ -20,7 +20,7 @@ PAGES = pa.schema(
         "warc_file": TEXT,
         "warc_offset": pa.int64(),
         "warc_length": pa.int64(),
-        "import_file": TEXT,
+        "input_file": TEXT,
         "external_id": TEXT,
         "as_is": pa.bool_(),
         "given_split": TEXT,
@@ -70,6 +70,14 @@ ARTICLES = pa.schema(
     }
 )
 
+_WANTED = {"url": TEXT, "warc_file": TEXT, "warc_offset": pa.int64(), "warc_length": pa.int64(), "digest": TEXT}
+CAPTURES = pa.schema(
+    _WANTED | {"captured_at": INSTANT, "article_key": TEXT, "source": TEXT, "crawl": TEXT, "truncated": pa.bool_()}
+)
+FETCHES = pa.schema(
+    _WANTED | {"fetched_at": INSTANT, "segment": TEXT, "segment_offset": pa.int64(), "failure": TEXT, "detail": TEXT}
+)
+MANIFEST = pa.schema(_WANTED | {"sets": NAMES, "labels": pa.map_(TEXT, TEXT)})
 REJECTS = pa.schema({"id": TEXT, "url": TEXT, "stage": TEXT, "reason": TEXT})
 DUPLICATES = pa.schema({"id": TEXT, "kept_id": TEXT, "kind": TEXT, "similarity": pa.float64()})
 ASSIGNMENTS = pa.schema({"id": TEXT, "split": TEXT, "reason": TEXT} | dict.fromkeys(SUBSETS, pa.bool_()))

@@ -15,6 +15,8 @@ from newsmill.recipe.model import Recipe
 
 READER_REVISION = 1
 """Raise it when the code gives different `pages` for the same files and recipe; lakes then read their files again."""
+UNFINISHED = "unfinished"
+"""In place of the settings of a file whose download broke off. It is read again when it is next named."""
 
 
 class ReadFile(BaseModel):
@@ -41,14 +43,23 @@ def reading_settings(recipe: Recipe, import_options: str | None = None) -> str:
 
 
 def read_files(lake: Lake) -> dict[str, ReadFile]:
-    return {row["path"]: ReadFile(**row) for row in lake.read_rows("files")}
+    files = (ReadFile(**row | {"path": lake.locate(row["path"])}) for row in lake.read_rows("files"))
+    return {file.path: file for file in files}
 
 
 def publish_pages(lake: Lake, newly_read: Iterable[ReadFile], pages: int) -> None:
     files = read_files(lake) | {file.path: file for file in newly_read}
-    lake.write_rows("files", pa.Table.from_pylist([file.model_dump() for file in files.values()], schemas.FILES))
+    rows = [file.model_dump() | {"path": lake.stored_name(file.path)} for file in files.values()]
+    lake.write_rows("files", pa.Table.from_pylist(rows, schemas.FILES))
     records = sum(file.records for file in files.values())
     skipped = sum((Counter(file.skipped) for file in files.values()), Counter[str]())
     skipped["repeated"] = records - skipped.total() - pages
-    summary = {"files": len(files), "records": records, "skipped": dict((+skipped).most_common()), "pages": pages}
+    unfinished = sum(file.settings == UNFINISHED for file in files.values())
+    summary = {
+        "files": len(files),
+        "unfinished_files": unfinished,
+        "records": records,
+        "skipped": dict((+skipped).most_common()),
+        "pages": pages,
+    }
     lake.publish("pages", "files", stages={"ingest": StageRecord(inputs="", summary=summary)})

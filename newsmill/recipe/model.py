@@ -3,7 +3,16 @@
 from datetime import date
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from newsmill.recipe.base import Settings, Timezone
 from newsmill.recipe.sites import Site
@@ -14,12 +23,54 @@ TextColumn = Literal["content", "headline", "brief"]
 Tokenizer = Literal["fast", "toktok"]
 
 
+OFFICIAL_BASES = ("https://data.commoncrawl.org", "s3://commoncrawl", "s3a://commoncrawl")
+# A bare year means all of it.
+FirstDay = Annotated[date, BeforeValidator(lambda value: date(value, 1, 1) if isinstance(value, int) else value)]
+LastDay = Annotated[date, BeforeValidator(lambda value: date(value, 12, 31) if isinstance(value, int) else value)]
+
+
+class Crawl(Settings):
+    base_url: Annotated[str, Field(pattern=r"^\w+://."), AfterValidator(lambda url: url.rstrip("/"))] = OFFICIAL_BASES[
+        0
+    ]
+    crawl_list_url: str | None = None
+    index: Literal["auto", "static", "columnar"] = "auto"
+    crawls: list[Annotated[str, Field(pattern=r"^[\w-]+$")]] = Field(default=[])
+    crawled_from: FirstDay | None = None
+    crawled_to: LastDay | None = None
+    news_months: list[Annotated[str, Field(pattern=r"^\d{4}-(0[1-9]|1[0-2])$")]] = Field(default=[])
+    listings: list[str] = Field(default=[])
+    limit: PositiveInt | None = None
+    per_site_and_year: PositiveInt | None = None
+    seed: int = 0
+    captures_per_article: PositiveInt = 3
+    requests_per_second: Annotated[float, Field(gt=0, le=1_000_000)] = 5
+    contact: Annotated[str, Field(pattern=r"^[ -~]+$")] | None = None
+    tasks: PositiveInt | None = None
+    connections: Annotated[int, Field(gt=0, le=256)] = 16
+    backoff_seconds: PositiveFloat = 1
+    commit_seconds: Annotated[float, Field(gt=0, le=60)] = 30
+
+    @property
+    def uses_columnar_index(self) -> bool:
+        return self.index == "columnar" or (self.index == "auto" and self.base_url.startswith("s3"))
+
+    def url(self, path: str) -> str:
+        return path if "://" in path else f"{self.base_url}/{path}"
+
+    @model_validator(mode="after")
+    def _columnar_needs_storage(self) -> "Crawl":
+        if self.index == "columnar" and self.base_url.startswith("http"):
+            raise ValueError("the columnar index needs a base_url such as s3://commoncrawl")
+        return self
+
+
 class Filters(Settings):
     """Bounds are inclusive, and None switches one off."""
 
     excluded_sources: list[str] = Field(default=[])
-    published_from: date | None = None
-    published_to: date | None = None
+    published_from: FirstDay | None = None
+    published_to: LastDay | None = None
     min_language_share: Share | None = 0.7
     min_language_line_share: Share | None = None
     min_content_length: NonNegativeInt | None = 200
@@ -84,6 +135,7 @@ class Recipe(Settings):
     timezone: Timezone | None = None
     inputs: list[str] = Field(default=[])
     tasks: list[Task] = Field(default=["source"], min_length=1)
+    crawl: Crawl = Crawl()
     text: Text = Text()
     filters: Filters = Filters()
     dedup: Dedup = Dedup()

@@ -25,7 +25,9 @@ def _known_language(code: str) -> str:
 
 
 Selector = Annotated[str, AfterValidator(_valid_selector)]
-Host = Annotated[str, Field(pattern=r"^[\w-]+(\.[\w-]+)+$"), AfterValidator(str.lower)]
+Host = Annotated[
+    str, Field(pattern=r"^[\w-]+(\.[\w-]+)+$"), AfterValidator(lambda host: host.lower().encode("idna").decode())
+]
 
 
 class Pick(Settings):

@@ -44,9 +44,7 @@ def log_path() -> Path:
     return platformdirs.user_log_path("newsmill", ensure_exists=True) / f"spark-{os.getpid()}.log"
 
 
-def start_spark(
-    lake_location: str = "", settings: Mapping[str, object] | None = None, *, small: bool = False
-) -> SparkSession:
+def start_spark(settings: Mapping[str, object] | None = None, *, s3: bool = False, small: bool = False) -> SparkSession:
     """`settings` are Spark's own, with or without the leading `spark.`."""
     # Errors reach the user once, as exceptions; and pyspark warns of every pandas release newer than itself.
     logging.getLogger("SQLQueryContextLogger").disabled = True
@@ -54,7 +52,7 @@ def start_spark(
     chosen = {f"spark.{key.removeprefix('spark.')}": _as_text(value) for key, value in (settings or {}).items()}
     is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ
     if not is_submitted and not SparkSession.getActiveSession():
-        _launch(lake_location, chosen, small)
+        _launch(chosen, s3, small)
     builder = SparkSession.builder.appName("newsmill").config(map={**DELTA, **chosen} if is_submitted else {})
     spark = builder.getOrCreate()
     for key, value in SEMANTICS.items():
@@ -95,13 +93,13 @@ def task_progress(spark: SparkSession, description: str) -> Iterator[None]:
         yield
 
 
-def _launch(lake_location: str, chosen: dict[str, str], small: bool) -> None:
+def _launch(chosen: dict[str, str], s3: bool, small: bool) -> None:
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
         raise NewsmillError("Spark needs Java 17 or 21, and none was found. Install it, or set JAVA_HOME.")
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     # Workers must not import from the current folder, where a checkout named newsmill would shadow the package.
     os.environ.setdefault("PYTHONSAFEPATH", "1")
-    jars = [str(jar) for jar in jar_paths("delta", *(["s3"] if lake_location.startswith("s3") else []))]
+    jars = [str(jar) for jar in jar_paths("delta", *(["s3"] if s3 else []))]
     if chosen.get("spark.master", "local").startswith("local"):
         defaults = (
             _laptop_settings() | (SMALL_JOB if small else {}) | {"spark.driver.extraClassPath": os.pathsep.join(jars)}
@@ -109,7 +107,7 @@ def _launch(lake_location: str, chosen: dict[str, str], small: bool) -> None:
     else:
         defaults = {"spark.jars": ",".join(jars)}
     quiet = {"spark.ui.showConsoleProgress": "false", "spark.app.name": "newsmill"}
-    conf = SparkConf().setAll(list((DELTA | quiet | defaults | chosen).items()))
+    conf = SparkConf().setAll(list((DELTA | quiet | defaults | _s3_settings() | chosen).items()))
 
     for old in sorted(log_path().parent.glob("spark-*.log"), key=os.path.getmtime)[:-KEPT_LOGS]:
         old.unlink(missing_ok=True)
@@ -120,6 +118,13 @@ def _launch(lake_location: str, chosen: dict[str, str], small: bool) -> None:
         except RuntimeError as error:
             raise NewsmillError(f"Spark did not start; it needs Java 17 or 21. See {log_path()}.") from error
     SparkContext(conf=conf, gateway=gateway)
+
+
+def _s3_settings() -> dict[str, str]:
+    """Hadoop ignores the variables by which every other S3 client finds a server that is not Amazon's."""
+    endpoint, region = os.environ.get("AWS_ENDPOINT_URL"), os.environ.get("AWS_REGION")
+    settings = {"endpoint": endpoint, "path.style.access": endpoint and "true", "endpoint.region": endpoint and region}
+    return {f"spark.hadoop.fs.s3a.{key}": value for key, value in settings.items() if value}
 
 
 def _laptop_settings() -> dict[str, str]:
@@ -133,6 +138,7 @@ def _laptop_settings() -> dict[str, str]:
         "spark.ui.enabled": "false",
         "spark.sql.shuffle.partitions": str(2 * cores),
         "spark.databricks.delta.snapshotPartitions": "1",
+        "spark.sql.execution.topKSortFallbackThreshold": "100000",
         # Rows hold whole articles, so the usual batches of thousands would take hundreds of megabytes each.
         "spark.sql.parquet.columnarReaderBatchSize": "512",
         "spark.sql.execution.arrow.maxRecordsPerBatch": "1000",

@@ -1,11 +1,13 @@
 """A lake's Delta tables as DataFrames. Reads see the published versions; writes wait for `Lake.publish`."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import pyarrow as pa
 from pyspark import StorageLevel
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
@@ -18,8 +20,12 @@ def spark_schema(schema: pa.Schema) -> StructType:
     return from_arrow_schema(schema, prefer_timestamp_ntz=True)
 
 
+def spark_path(location: str) -> str:
+    return re.sub("^s3://", "s3a://", location)
+
+
 def read_parquet(spark: SparkSession, schema: pa.Schema, folder: str) -> DataFrame:
-    return spark.read.schema(spark_schema(schema)).parquet(folder)
+    return spark.read.schema(spark_schema(schema)).parquet(spark_path(folder))
 
 
 @contextmanager
@@ -38,7 +44,16 @@ class Tables:
 
     def read(self, name: str, version: int | None = None) -> DataFrame:
         version = self.lake.versions()[name] if version is None else version
-        return self.spark.read.format("delta").option("versionAsOf", version).load(self.lake.table_path(name))
+        return (
+            self.spark.read.format("delta").option("versionAsOf", version).load(spark_path(self.lake.table_path(name)))
+        )
+
+    def read_or_empty(self, name: str, schema: pa.Schema) -> DataFrame:
+        if name in self.lake.versions():
+            return self.read(name)
+        return self.spark.range(0).select(
+            [F.lit(None).cast(field.dataType).alias(field.name) for field in spark_schema(schema)]
+        )
 
     def read_latest(self, name: str) -> DataFrame:
         """The table with what this stage has written but not yet published."""
@@ -50,11 +65,12 @@ class Tables:
     def append(self, name: str, rows: DataFrame, schema: pa.Schema) -> None:
         self._write(name, rows.select(schema.names), "append")
 
-    def delete(self, name: str, ids: DataFrame) -> None:
+    def delete(self, name: str, keys: DataFrame) -> None:
+        """Delete the rows that equal one of `keys` in its columns."""
+        equal = " AND ".join(f"target.{column} = gone.{column}" for column in keys.columns)
         self.spark.sql(
-            f"MERGE INTO {self._identifier(name)} target USING {{ids}} gone ON target.id = gone.id "
-            "WHEN MATCHED THEN DELETE",
-            ids=ids,
+            f"MERGE INTO {self._identifier(name)} target USING {{keys}} gone ON {equal} WHEN MATCHED THEN DELETE",
+            keys=keys,
         )
 
     def discard_unpublished(self, name: str) -> None:
@@ -67,7 +83,7 @@ class Tables:
 
     def _write(self, name: str, rows: DataFrame, mode: str) -> None:
         writer = rows.write.format("delta").mode(mode).option("maxRecordsPerFile", ROWS_PER_FILE)
-        writer.option("overwriteSchema", mode == "overwrite").save(self.lake.table_path(name))
+        writer.option("overwriteSchema", mode == "overwrite").save(spark_path(self.lake.table_path(name)))
 
     def _identifier(self, name: str) -> str:
-        return f"delta.`{self.lake.table_path(name)}`"
+        return f"delta.`{spark_path(self.lake.table_path(name))}`"

@@ -86,7 +86,7 @@ def test_why_follows_every_capture_of_a_url(sample_lake):
 
 def test_a_changed_threshold_parses_nothing_and_is_remembered(own_lake):
     [before] = cli_json("status", "--lake", own_lake)
-    [after] = cli_json("split", "--lake", own_lake, "--set", "filters.headline_prefixes=[]", "inputs=[]")
+    [after] = cli_json("split", "--lake", own_lake, "--set", "filters.headline_prefixes=[]")
     assert after["tables"]["pages"] == before["tables"]["pages"]
     assert after["articles"] == ARTICLES + PLANTED
     assert cli_json("split", "--lake", own_lake) == [after]
@@ -127,7 +127,12 @@ def test_real_text_from_import_to_both_kinds_of_model(spark, tmp_path):
 
 def test_spark_submit_gives_the_same_dataset(sample_lake, tmp_path):
     command = [ROOT / "bin/submit", "--master", "local[1]", "--conf", "spark.sql.shuffle.partitions=3"]
-    command += ["--driver-java-options", "-XX:TieredStopAtLevel=1"]
+    command += [
+        "--conf",
+        "spark.databricks.delta.snapshotPartitions=1",
+        "--driver-java-options",
+        "-XX:TieredStopAtLevel=1",
+    ]
     command += ["run", "--recipe", "sample", "--lake", tmp_path / "lake", "--until", "split"]
     subprocess.run(command, cwd=tmp_path, env=os.environ | {"VENV": sys.prefix}, capture_output=True, check=True)
     assert (tmp_path / "lake/dataset").readlink() == (sample_lake / "dataset").readlink()

@@ -32,7 +32,7 @@ def assigned(spark, *overrides, undated=0, rows_per_day=2, given=None):
         for n in range(400)
     ]
     frame, recipe = spark.createDataFrame(rows, COLUMNS), load_recipe("generic", overrides)
-    inputs = split_inputs(frame.drop("given_split", "as_is"), frame.select("id", "given_split", "as_is"), recipe)
+    inputs = split_inputs(frame.drop("given_split", "as_is"), frame.selectExpr("*", "array() AS sets"), recipe)
     method = choose_method(inputs, recipe.split)
     return method, assign(inputs, method, recipe.split).orderBy("id").collect()
 

@@ -30,7 +30,8 @@ def text(seed, words=120):
 
 def pages(spark, rows):
     filled = [GOOD | {"id": name, "content": text(name)} | row for name, row in rows.items()]
-    return spark.createDataFrame(pa.Table.from_pylist(filled, schemas.PAGES).to_pylist(), spark_schema(schemas.PAGES))
+    schema = schemas.PAGES.append(schemas.MANIFEST.field("labels"))
+    return spark.createDataFrame(pa.Table.from_pylist(filled, schema).to_pylist(), spark_schema(schema))
 
 
 def duplicates(spark, rows, recipe="cze-nec"):

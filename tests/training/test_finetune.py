@@ -64,17 +64,16 @@ def test_ranks_listen_on_loopback_alone_and_a_dead_rank_ends_the_job(sample_lake
     flags = ["--lake", sample_lake, "--task", "source", "--np", "2", "--set", "training.epochs=10000"]
     job = psutil.Popen([sys.executable, "-m", "newsmill", "finetune", *flags], stderr=subprocess.PIPE, text=True)
     try:
-        deadline, listening = time.monotonic() + 180, []
-        while len({pid for pid, _ in listening}) < 3 and time.monotonic() < deadline:
+        deadline, sockets = time.monotonic() + 120, []
+        while len({pid for pid, _ in sockets}) < 3 and time.monotonic() < deadline:
             time.sleep(0.2)
-            listening = [
+            sockets = [
                 (process.pid, socket.laddr.ip)
                 for process in (job, *job.children())
                 for socket in process.net_connections()
-                if socket.status == psutil.CONN_LISTEN
             ]
-        assert len({pid for pid, _ in listening}) == 3
-        assert {address for _, address in listening} <= {"127.0.0.1", "::1"}
+        assert len({pid for pid, _ in sockets}) == 3
+        assert {address for _, address in sockets} <= {"127.0.0.1", "::1"}
         ranks = job.children()
         ranks[1].kill()
         assert "Training rank" in job.communicate(timeout=60)[1]

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from newsmill.recipe.model import Recipe
 from newsmill.recipe.sites import Layout, Site
+from newsmill.udfs.article_urls import url_problem
 from newsmill.udfs.extraction.fallback import GENERIC_LAYOUT, find_body
 from newsmill.udfs.extraction.fields import FieldReader
 from newsmill.udfs.extraction.metadata import Metadata
@@ -74,8 +75,8 @@ class Extractor:
 
     def _extract(self, capture: Capture) -> Extraction:
         site = self.site_of(capture.url) if capture.url else None
-        if site and capture.url:
-            _check_url(capture.url, site)
+        if capture.url and (problem := url_problem(capture.url, site)):
+            raise UnusablePageError(problem)
         tree = parse_page(capture.payload, capture.content_type)
         url = capture.url or _own_url(tree)
         site = site or self.site_of(url)
@@ -108,14 +109,6 @@ class Extractor:
         if layout is GENERIC_LAYOUT and metadata.is_paywalled and len(article.content) < MAX_TEASER_LENGTH:
             raise UnusablePageError("paywall")
         return article
-
-
-def _check_url(url: str, site: Site) -> None:
-    for reason, pattern in site.reject_urls.items():
-        if pattern.search(url):
-            raise UnusablePageError(reason)
-    if site.article_url and not site.article_url.search(url):
-        raise UnusablePageError("not_article_url")
 
 
 def _check_page(tree: LexborHTMLParser, site: Site) -> None:

@@ -55,7 +55,7 @@ def read_articles(path: str, options: ImportOptions, recipe: Recipe) -> Iterator
         )
         row["digest"] = fingerprint(row)
         row["source"] = row["source"] or sites.source_of(row["url"] or "")
-        yield row | {"external_id": row["id"], "given_split": row["split"], "as_is": options.as_is, "import_file": path}
+        yield row | {"external_id": row["id"], "given_split": row["split"], "as_is": options.as_is}
     _check_columns(path, options, theirs, seen)
 
 

@@ -4,6 +4,7 @@ import csv
 import json
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
@@ -21,7 +22,7 @@ MAX_LINE_LENGTH = 16 << 20
 
 def read_rows(path: str, encoding: str, is_known_column: Callable[[str], bool]) -> Iterator[NumberedRow]:
     name = path.lower().removesuffix(".gz")
-    try:
+    with _naming_faults(path, encoding):
         if name.endswith((".parquet", ".pq")):
             yield from _parquet_rows(path)
         elif name.endswith((".jsonl", ".ndjson", ".json")):
@@ -30,13 +31,24 @@ def read_rows(path: str, encoding: str, is_known_column: Callable[[str], bool]) 
             yield from _csv_rows(_lines(path, encoding), is_known_column)
         else:
             raise ValueError("the name must end in .parquet, .csv, .tsv or .jsonl")
+
+
+def json_rows(path: str) -> Iterator[NumberedRow]:
+    with _naming_faults(path, "utf-8"):
+        yield from _json_rows(_lines(path, "utf-8-sig"))
+
+
+@contextmanager
+def _naming_faults(path: str, encoding: str) -> Iterator[None]:
+    try:
+        yield
     except UnicodeError as error:
         raise NewsmillError(
             f"{path} is not {encoding.removesuffix('-sig')} text. "
-            "Save it as UTF-8, or name its encoding, such as --encoding cp1250 or --encoding utf-16."
+            "Save it as UTF-8, or give `import` its encoding, such as --encoding cp1250 or --encoding utf-16."
         ) from error
     except (ValueError, EOFError, OSError, pa.ArrowException) as error:
-        raise NewsmillError(f"Cannot import {path}: {error}") from error
+        raise NewsmillError(f"Cannot read {path}: {error}") from error
 
 
 def _lines(path: str, encoding: str) -> Iterator[str]:

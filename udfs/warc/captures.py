@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from newsmill.files import is_http
 from newsmill.udfs.limits import MAX_HEADER_BYTES, UnusablePageError
 from newsmill.udfs.warc.formats import BLANK_LINE, Format, parse_fields
 from newsmill.udfs.warc.framing import TOO_LARGE, Archive, Frame
@@ -33,7 +34,11 @@ def read_captures(
     archive: Archive, wants_url: Callable[[str], bool], skipped: Counter[str], start: int = 0, end: int | None = None
 ) -> Iterator[Capture]:
     """Each record that starts in [start, end) is either yielded or counted in `skipped`."""
-    for frame in archive.frames(start, end):
+
+    def is_wanted(header: bytes) -> bool:
+        return not _reason_to_skip(archive.format.parse_header(header), wants_url)
+
+    for frame in archive.frames(start, end, is_wanted):
         outcome = _read_frame(frame, archive.format, wants_url)
         if isinstance(outcome, str):
             skipped[outcome] += 1
@@ -42,23 +47,18 @@ def read_captures(
 
 
 def _read_frame(frame: Frame, record_format: Format, wants_url: Callable[[str], bool]) -> Capture | str:
-    try:
-        record = record_format.parse_header(frame.header) if frame.header else {}
-    except ValueError:
-        return Capture(None, offset=frame.offset, problem="bad_header")
-    url = record.get("warc-target-uri", "").strip("<>")
-    capture = Capture(url or None, _timestamp(record.get("warc-date", "")), offset=frame.offset, length=frame.length)
+    record = record_format.parse_header(frame.header) if frame.header else {}
+    capture = Capture(
+        _url(record) or None, _timestamp(record.get("warc-date", "")), offset=frame.offset, length=frame.length
+    )
     # Damage is worth knowing of on any host: it may have taken wanted records with it.
     if frame.damage and frame.damage != TOO_LARGE:
         capture.problem = frame.damage
         return capture
 
-    kind = record.get("warc-type")
-    if kind not in ("response", "resource") or not url.lower().startswith(("http://", "https://")):
-        return "not_a_response"
-    if not wants_url(url):
-        return "other_host"
-    status, headers, body = _split_http(frame.block) if kind == "response" else (200, record, frame.block)
+    if reason := _reason_to_skip(record, wants_url):
+        return reason
+    status, headers, body = split_http(frame.block) if record["warc-type"] == "response" else (200, record, frame.block)
     if status not in (200, None):
         return "http_status"
     capture.content_type = headers.get("content-type", "")
@@ -77,7 +77,17 @@ def _read_frame(frame: Frame, record_format: Format, wants_url: Callable[[str], 
     return capture
 
 
-def _split_http(block: bytes) -> tuple[int | None, dict[str, str], bytes]:
+def _reason_to_skip(record: dict[str, str], wants_url: Callable[[str], bool]) -> str | None:
+    if record.get("warc-type") not in ("response", "resource") or not is_http(_url(record)[:8].lower()):
+        return "not_a_response"
+    return None if wants_url(_url(record)) else "other_host"
+
+
+def _url(record: dict[str, str]) -> str:
+    return record.get("warc-target-uri", "").strip("<>")
+
+
+def split_http(block: bytes) -> tuple[int | None, dict[str, str], bytes]:
     status, header_end = STATUS_LINE.match(block), BLANK_LINE.search(block, 0, MAX_HEADER_BYTES)
     if not (status and header_end):
         return None, {"content-type": HTML_TYPES[0]}, block

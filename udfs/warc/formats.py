@@ -6,7 +6,9 @@ import io
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
+from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 
 BLANK_LINE = re.compile(rb"\r?\n\r?\n")
@@ -21,8 +23,9 @@ class Format:
     """Gives WARC's field names, in lower case."""
 
 
+@lru_cache(maxsize=1)
 def parse_fields(header: bytes) -> dict[str, str]:
-    """The `Name: value` lines that follow the first line of a WARC or HTTP header."""
+    """The `Name: value` lines that follow the first line of a WARC or HTTP header. Callers share the result."""
     lines = (line.partition(":") for line in header.decode(errors="replace").split("\n")[1:])
     return {name.lower(): value.strip() for name, colon, value in lines if colon}
 
@@ -40,7 +43,10 @@ def _parse_arc_header(header: bytes) -> dict[str, str]:
     if header.startswith(b"filedesc:"):
         return {"warc-type": "warcinfo"}
     loader = ArcWarcRecordLoader(arc2warc=True)
-    record = loader.parse_record_stream(io.BytesIO(header), known_format="arc", no_record_parse=True)
+    try:
+        record = loader.parse_record_stream(io.BytesIO(header), known_format="arc", no_record_parse=True)
+    except (ValueError, ArchiveLoadFailed):
+        return {"warc-type": "response", "warc-target-uri": header.partition(b" ")[0].decode(errors="replace")}
     return {name.lower(): value for name, value in record.rec_headers.headers}
 
 

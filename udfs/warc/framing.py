@@ -6,7 +6,7 @@ Adjacent ranges give each record once: a range reads on until the first record s
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -14,11 +14,21 @@ from newsmill.errors import NewsmillError
 from newsmill.files import ARCHIVE_SUFFIXES, InputFile, open_binary
 from newsmill.udfs.limits import MAX_HEADER_BYTES, MAX_PAYLOAD_BYTES
 from newsmill.udfs.warc import containers
-from newsmill.udfs.warc.containers import GZIP_MAGIC, HEAD_BYTES, START_BYTES, DamagedRunError, GzipRun, PlainRun, Run
+from newsmill.udfs.warc.containers import (
+    GZIP_MAGIC,
+    HEAD_BYTES,
+    READ_BYTES,
+    START_BYTES,
+    DamagedRunError,
+    GzipRun,
+    PlainRun,
+    Run,
+)
 from newsmill.udfs.warc.formats import ARC, WARC, Format, has_block_digest
 
 GZIP_START = re.compile(re.escape(GZIP_MAGIC))
 LINE_BREAKS = re.compile(rb"[\r\n]*")
+MAX_PASSED_BYTES = 2 << 20
 TOO_LARGE = "too_large"
 
 
@@ -46,10 +56,17 @@ class Archive:
         self.format = ARC if is_arc else WARC
         self.starts_with_record = bool(self.format.start.match(head))
 
-    def frames(self, start: int = 0, end: int | None = None) -> Iterator[Frame]:
+    def frames(
+        self, start: int = 0, end: int | None = None, is_wanted: Callable[[bytes], bool] = bool
+    ) -> Iterator[Frame]:
+        """A record whose header `is_wanted` declines may come without its block."""
         end = self.size if end is None else min(end, self.size)
         offset = self._next_start(start, end) if start else 0
         while offset < end:
+            if self._gzipped and self.format is WARC and (unwanted := self._pass_over(offset, is_wanted)):
+                yield unwanted
+                offset += unwanted.length or 0
+                continue
             run = GzipRun(self._file, offset, self.format.start) if self._gzipped else PlainRun(self._file, offset)
             reader = _RunReader(run, self.format, self.size)
             # Records inside a gzip run cannot be reached from anywhere else, so they are all ours.
@@ -57,6 +74,27 @@ class Archive:
             if not self._gzipped:
                 return
             offset = self._next_start(run.position(0) + 1, end) if reader.broken else run.consumed
+
+    def _pass_over(self, offset: int, is_wanted: Callable[[bytes], bool]) -> Frame | None:
+        """Step over an unwanted record without inflating it, which is most of the cost of scanning a crawl.
+
+        A gzip member ends with its inflated size. If that of this record stands right before the next gzip header,
+        the member holds nothing else.
+        """
+        compressed = containers.read_at(self._file, offset, READ_BYTES)
+        head = containers.inflate_start(compressed[:START_BYTES])
+        header_end = WARC.start.match(head) and WARC.header_end.search(head)
+        if not header_end or is_wanted(header := head[: header_end.end()]):
+            return None
+        declared = WARC.block_length.search(header)
+        size = len(header) + int(declared[1]) + len(b"\r\n\r\n") if declared else 0
+        following = compressed.find(GZIP_MAGIC, 1)
+        if following < 0:
+            compressed = containers.read_at(self._file, offset, min(size + START_BYTES, MAX_PASSED_BYTES))
+            following = compressed.find(GZIP_MAGIC, READ_BYTES - len(GZIP_MAGIC))
+        if size and following > 0 and int.from_bytes(compressed[following - 4 : following], "little") == size:
+            return Frame(offset, following, header)
+        return None
 
     def _next_start(self, start: int, end: int) -> int:
         if self._gzipped:
@@ -166,7 +204,7 @@ class _RunReader:
 def require_archives(files: Iterable[InputFile]) -> None:
     """A file named like an archive is read whatever its state; any other must at least begin like one."""
     for file in files:
-        if not file.path.lower().endswith(ARCHIVE_SUFFIXES):
+        if not (file.is_streamed or file.path.lower().endswith(ARCHIVE_SUFFIXES)):
             with open_binary(file.path) as stream:
                 if not Archive(stream).starts_with_record:
                     raise NewsmillError(

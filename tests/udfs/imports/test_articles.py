@@ -59,7 +59,7 @@ def test_options_and_json_lines(tmp_path):
         ("content,split\nx,holdout\n", "a.csv", "not train, validation or test"),
         ("content\n", "a.csv", "no rows"),
         ('{"content": "a"}\n{"content"\n', "a.jsonl", "line 2"),
-        ("not parquet", "a.parquet", "Cannot import"),
+        ("not parquet", "a.parquet", "Cannot read"),
         ("", "a.doc", "must end in"),
     ],
     ids=range(12),

@@ -1,0 +1,1 @@
+"""What a download task does: filter index entries, check records, and write segments."""
