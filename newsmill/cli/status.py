@@ -69,7 +69,7 @@ def format_result(result: RunResult) -> str:
 
 
 def _download_counts(lake: Lake) -> dict[str, int]:
-    counts, tables = {}, lake.versions()
+    counts, tables = dict[str, int](), lake.versions()
     if "captures" in tables:
         counts |= {"crawls": len(looked_up(lake)), "captures": lake.arrow_dataset("captures").count_rows()}
     if "fetches" in tables:

@@ -90,7 +90,7 @@ class Client:
                 return self.open(url, start, length).read()
         fs, path = filesystem(url)
         try:
-            return bytes(fs.cat_file(path, start, None if start is None else start + length))
+            return bytes(fs.cat_file(path, start=start, end=None if start is None else start + length))
         except FileNotFoundError as error:
             raise RequestError(NOT_FOUND, url) from error
         except PermissionError as error:

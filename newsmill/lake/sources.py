@@ -43,7 +43,7 @@ def reading_settings(recipe: Recipe, import_options: str | None = None) -> str:
 
 
 def read_files(lake: Lake) -> dict[str, ReadFile]:
-    files = (ReadFile(**row | {"path": lake.locate(row["path"])}) for row in lake.read_rows("files"))
+    files = (ReadFile.model_validate(row | {"path": lake.locate(row["path"])}) for row in lake.read_rows("files"))
     return {file.path: file for file in files}
 
 

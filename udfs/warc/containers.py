@@ -6,10 +6,11 @@ A *run* is the stretch of a file that can be read from one known record start wi
 
 import re
 from collections.abc import Callable
-from typing import BinaryIO, Protocol
+from typing import BinaryIO, Protocol, cast
 
-from isal import igzip_lib, isal_zlib
+from isal import igzip_lib
 
+IsalError = cast(type[Exception], igzip_lib.IsalError)  # Its stub declares an instance.
 GZIP_MAGIC = b"\x1f\x8b\x08"
 READ_BYTES = 32 << 10
 INFLATE_BYTES = 1 << 20
@@ -74,7 +75,7 @@ class GzipRun:
             compressed = read_at(self._file, self.consumed, READ_BYTES) if needs_input else b""
             try:
                 data = self._member.decompress(compressed, INFLATE_BYTES)
-            except isal_zlib.error as error:
+            except IsalError as error:
                 raise DamagedRunError("corrupt_gzip") from error
             self.consumed += len(compressed) - len(self._member.unused_data)
             if data:
@@ -107,7 +108,7 @@ def inflate_start(compressed: bytes) -> bytes:
     """The first bytes of a gzip member, or none if this is not one."""
     try:
         return _inflater().decompress(compressed, HEAD_BYTES)
-    except isal_zlib.error:
+    except IsalError:
         return b""
 
 
