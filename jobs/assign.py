@@ -35,7 +35,10 @@ def split_inputs(articles: DataFrame, pages: DataFrame, recipe: Recipe) -> DataF
         F.col(recipe.split.stratify_by).alias("stratum"),
         # Equal texts, which only `--as-is` lets through, draw the same lot and so share a split.
         F.xxhash64(F.coalesce("content", "headline", "brief"), F.lit(recipe.split.seed)).alias("lot"),
-        (F.array_size(F.array_compact(F.array(*recipe.tasks))) == len(recipe.tasks)).alias("has_labels"),
+        (
+            F.array_size(F.array_compact(F.array(*(F.col(task).cast("string") for task in recipe.tasks))))
+            == len(recipe.tasks)
+        ).alias("has_labels"),
     ).join(pages.select("id", "given_split", "as_is", "sets"), "id")
 
 
@@ -109,7 +112,7 @@ def run(tables: Tables, recipe: Recipe) -> dict[str, Any]:
             raise NewsmillError(
                 "No article has a given split. Import a file with a `split` column, or use another split.method."
             )
-        tables.overwrite("assignments", assigned, schemas.ASSIGNMENTS)
+        tables.overwrite("assignments", assigned.select(schemas.ASSIGNMENTS.names))
     return {
         "method": method.name,
         "note": method.note,

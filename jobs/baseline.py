@@ -10,10 +10,10 @@ from pyspark.sql import functions as F
 
 from newsmill.lake import schemas
 from newsmill.lake.runs import SCORED_SPLITS, Outcome, Run
-from newsmill.metrics import Scores, require_classes, score
+from newsmill.metrics import Scores, require_classes, require_column, score
 from newsmill.recipe.model import Baseline
 from newsmill.spark.session import task_progress
-from newsmill.spark.tables import kept, read_parquet, spark_path
+from newsmill.spark.tables import kept, spark_path
 
 TOKEN = r"[\p{IsHan}\p{IsHiragana}\p{IsKatakana}]|[\p{L}\p{M}\p{N}&&[^\p{IsHan}\p{IsHiragana}\p{IsKatakana}]]+|\S"
 """Words and single symbols. Chinese and Japanese have no spaces, so each of their characters is a word."""
@@ -22,7 +22,8 @@ MIN_ROWS_PER_TASK = 1000
 
 
 def labelled(rows: DataFrame, task: str, text: str) -> DataFrame:
-    return rows.select("id", text, F.col(task).alias("label")).dropna()
+    require_column(task, rows.columns)
+    return rows.select("id", text, F.when(F.col(task).isNotNull(), F.concat_ws(", ", task)).alias("label")).dropna()
 
 
 def fit_features(train: DataFrame, text: str, settings: Baseline, rows: int) -> PipelineModel:
@@ -73,7 +74,7 @@ def scores_of(predictions: DataFrame) -> Scores | None:
 def run(spark: SparkSession, run: Run, settings: Baseline) -> Outcome:
     folder = run.lake.path("datasets", run.dataset)
     rows = {
-        split: labelled(read_parquet(spark, schemas.ARTICLES, f"{folder}/{split}"), run.task, run.text)
+        split: labelled(spark.read.parquet(spark_path(f"{folder}/{split}")), run.task, run.text)
         for split in schemas.SPLITS
     }
     counts = {row.label: row["count"] for row in sorted(rows["train"].groupBy("label").count().collect())}

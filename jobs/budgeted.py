@@ -12,7 +12,9 @@ from newsmill.commoncrawl.calls import Address, serving
 @contextmanager
 def shared_budget(spark: SparkSession, budget: Budget, **functions: Callable[..., object]) -> Iterator[Address]:
     """Listens where the Spark driver does, which on a laptop is loopback."""
-    host = "127.0.0.1" if str(spark.sparkContext.master).startswith("local") else spark.conf.get("spark.driver.host") or ""
+    host = (
+        "127.0.0.1" if str(spark.sparkContext.master).startswith("local") else spark.conf.get("spark.driver.host") or ""
+    )
     bind_host = spark.conf.get("spark.driver.bindAddress", None) or host
     with serving(bind_host, host, budget, **functions) as address:
         try:

@@ -1,19 +1,19 @@
 """`pages` to `articles`, `rejects` and `duplicates`. Every page ends in exactly one of the first two."""
 
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from newsmill.jobs.coverage import field_coverage, unmapped_categories
 from newsmill.jobs.duplicates import find_duplicates
 from newsmill.jobs.filters import with_verdict
+from newsmill.jobs.labels import require_columns, with_labels
 from newsmill.jobs.pages import with_manifest
 from newsmill.lake import schemas
-from newsmill.recipe.model import Recipe, Task, Text
+from newsmill.recipe.model import Recipe, Text
 from newsmill.spark.session import task_progress
 from newsmill.spark.tables import Tables
-
-TABLES = {"articles": schemas.ARTICLES, "rejects": schemas.REJECTS, "duplicates": schemas.DUPLICATES}
 
 
 class Curated(NamedTuple):
@@ -34,8 +34,8 @@ def curate(pages: DataFrame, recipe: Recipe) -> Curated:
         .select(schemas.REJECTS.names)
         .unionByName(pages.select("id", "url").join(as_duplicate, "id"))
     )
-    articles = with_labels(passed.join(duplicates, "id", "left_anti")).select(schemas.ARTICLES.names)
-    return Curated(articles, rejects, duplicates)
+    articles = with_labels(passed.join(duplicates, "id", "left_anti"), recipe)
+    return Curated(articles, rejects, duplicates.select(schemas.DUPLICATES.names))
 
 
 def with_text_style(pages: DataFrame, style: Text) -> DataFrame:
@@ -46,29 +46,23 @@ def with_text_style(pages: DataFrame, style: Text) -> DataFrame:
     return pages
 
 
-def with_labels(pages: DataFrame) -> DataFrame:
-    from_date, given = F.date_format(F.col("published").cast("date"), "EEEE"), F.col("weekday")
-    weekday = F.when(F.col("as_is"), F.coalesce(given, from_date)).otherwise(F.coalesce(from_date, given))
-    labelled = pages.withColumns(
-        {"category_raw": F.col("category"), "authors_raw": F.col("authors"), "weekday": weekday}
-    )
-    return labelled.withColumns({task: _as_listed(task) for task in get_args(Task)})
-
-
 def run(tables: Tables, recipe: Recipe) -> dict[str, Any]:
-    """Writes the three tables and returns their funnel."""
+    """Writes the three tables and returns what `status` says of them."""
     with task_progress(tables.spark, "curate"):
-        curated = curate(with_manifest(tables), recipe)
+        pages = with_manifest(tables)
+        require_columns(pages, recipe)
+        curated = curate(pages, recipe)
         rejects = curated.rejects.localCheckpoint()
         for name, rows in curated._replace(rejects=rejects)._asdict().items():
-            tables.overwrite(name, rows, TABLES[name])
+            tables.overwrite(name, rows)
         reasons = rejects.groupBy("stage", "reason").count().orderBy(F.desc("count"), "reason").collect()
-        return {"rejects": [row.asDict() for row in reasons], "articles": tables.read_latest("articles").count()}
-
-
-def _as_listed(task: str) -> Column:
-    """A manifest's label stands, even a null one."""
-    return F.when(F.map_contains_key("labels", task), F.col("labels")[task]).otherwise(F.col(task))
+        articles = tables.read_latest("articles")
+        return {
+            "rejects": [row.asDict() for row in reasons],
+            "articles": articles.count(),
+            "coverage": field_coverage(pages),
+            "unmapped_categories": unmapped_categories(articles, recipe.labels.category_map),
+        }
 
 
 def _tidied(name: str) -> Column:

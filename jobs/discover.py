@@ -40,7 +40,7 @@ COLUMNAR_INDEX = {
 
 def key_ranges(sites: list[Site]) -> list[KeyRange]:
     """Without overlaps: a host's range holds those of its subdomains."""
-    ranges = {KeyRange.of_host(host) for site in sites for host in site.hosts}
+    ranges = {KeyRange.of_host(host, site.path) for site in sites for host in site.hosts}
     return sorted(keys for keys in ranges if not any(other.start < keys.start < other.end for other in ranges))
 
 

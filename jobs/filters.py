@@ -7,6 +7,9 @@ from pyspark.sql import functions as F
 
 from newsmill.recipe.model import Filters, Recipe
 
+DENSE_LANGUAGES = ("zh", "ja", "ko")
+CHARACTERS_PER_DENSE_CHARACTER = 3
+
 
 def with_verdict(pages: DataFrame, recipe: Recipe) -> DataFrame:
     """Adds `stage` and `reason`, which are null where the page passes. The first failed check gives the reason."""
@@ -29,6 +32,7 @@ def _checks(recipe: Recipe) -> dict[str, Column]:
     def above(measure: Column, limit: object) -> Column:
         return measure > F.lit(limit)
 
+    density = F.when(F.col("language").isin(*DENSE_LANGUAGES), CHARACTERS_PER_DENSE_CHARACTER).otherwise(1)
     wanted = F.lit(recipe.language)
     return {
         "no_content": F.col("content_length").isNull(),
@@ -40,9 +44,9 @@ def _checks(recipe: Recipe) -> dict[str, Column]:
         "mixed_language": wanted.isNotNull() & below(F.col("language_share"), limits.min_language_share),
         "foreign_lines": wanted.isNotNull() & below(F.col("language_line_share"), limits.min_language_line_share),
         "non_news_headline": _has_prefix(F.col("headline"), limits),
-        "short_content": below(F.col("content_length"), limits.min_content_length),
-        "short_headline": below(F.length("headline"), limits.min_headline_length),
-        "short_brief": below(F.length("brief"), limits.min_brief_length),
+        "short_content": below(F.col("content_length") * density, limits.min_content_length),
+        "short_headline": below(F.length("headline") * density, limits.min_headline_length),
+        "short_brief": below(F.length("brief") * density, limits.min_brief_length),
         "short_words": below(F.col("mean_word_length"), limits.min_mean_word_length),
         "too_few_words_per_character": below(F.col("words_per_character"), limits.min_words_per_character),
         "too_many_words_per_character": above(F.col("words_per_character"), limits.max_words_per_character),

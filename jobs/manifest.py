@@ -1,7 +1,6 @@
 """A dataset as record locations, labels and splits, without its text; and the way back."""
 
 from collections.abc import Iterator
-from typing import get_args
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -11,7 +10,7 @@ from newsmill.jobs.choose import LOCATION
 from newsmill.jobs.split import assigned_articles
 from newsmill.lake import schemas
 from newsmill.lake.schemas import SUBSETS
-from newsmill.recipe.model import OFFICIAL_BASES, Recipe, Task
+from newsmill.recipe.model import LABELS, OFFICIAL_BASES, Recipe
 from newsmill.spark.tables import Tables
 
 
@@ -49,7 +48,7 @@ def manifest_lines(tables: Tables, recipe: Recipe) -> Iterator[str]:
         F.date_format("captured_at", "yyyy-MM-dd HH:mm:ss").alias("timestamp"),
     )
     sets = F.array_compact(F.array("split", *(F.when(F.col(name), name) for name in SUBSETS)))
-    info = F.struct(sets.alias("sets"), F.struct(*get_args(Task)).alias("labels"))
+    info = F.struct(sets.alias("sets"), F.struct(*LABELS).alias("labels"))
     line = F.to_json(
         F.struct(record.alias("domain_record"), info.alias("additional_info")), {"ignoreNullFields": "false"}
     )

@@ -4,7 +4,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from newsmill.hashing import fingerprint
-from newsmill.lake import datasets, schemas
+from newsmill.lake import datasets
 from newsmill.lake.schemas import SPLITS, SUBSETS
 from newsmill.recipe.model import Recipe
 from newsmill.spark.session import task_progress
@@ -24,7 +24,7 @@ def content_version(rows: DataFrame) -> str:
 
 def folder_rows(rows: DataFrame, name: str) -> DataFrame:
     belongs = F.col(name) if name in SUBSETS else F.col("split") == name
-    return rows.where(belongs).select(schemas.ARTICLES.names)
+    return rows.where(belongs).drop("split", *SUBSETS)
 
 
 def run(tables: Tables, recipe: Recipe) -> str:

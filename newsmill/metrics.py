@@ -42,3 +42,8 @@ def require_classes(task: str, text: str, labels: Collection[str]) -> None:
             f"Task {task!r} has {found} among the training rows that have a {text}. "
             "Add articles of at least two classes, or choose another --task or --text."
         )
+
+
+def require_column(task: str, columns: Collection[str]) -> None:
+    if task not in columns:
+        raise UntrainableTaskError(f"The dataset has no column {task!r}. Declare it as a task: --set 'tasks=[{task}]'.")

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 import torch
 
 from newsmill.files import filesystem
+from newsmill.metrics import require_column
 from newsmill.progress import progress_bar
 
 Indices = npt.NDArray[np.int64]
@@ -25,8 +26,12 @@ def labelled_batches(folder: str, task: str, text: str) -> Iterator[pa.RecordBat
     fs, path = filesystem(folder)
     for name in sorted(name for name in fs.ls(path, detail=False) if name.endswith(".parquet")):
         with fs.open(name, "rb") as file:
-            for batch in pq.ParquetFile(file).iter_batches(1000, columns=["id", task, text]):
-                if len(rows := batch.filter(pc.field(task).is_valid() & pc.field(text).is_valid())):
+            parquet = pq.ParquetFile(file)
+            require_column(task, parquet.schema_arrow.names)
+            for batch in parquet.iter_batches(1000, columns=["id", task, text]):
+                labels = pc.binary_join(batch[task], ", ") if pa.types.is_list(batch[task].type) else batch[task]
+                rows = pa.record_batch({"id": batch["id"], "label": labels.cast(pa.string()), "text": batch[text]})
+                if len(rows := rows.drop_null()):
                     yield rows
 
 

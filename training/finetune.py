@@ -22,14 +22,14 @@ def finetune(dataset: str, task: str, text: str, settings: Training, ranks: int,
     backend = choose_backend(settings.backend, ranks)
     train = f"{dataset}/train"
     labels = sorted(
-        {label for batch in labelled_batches(train, task, text) for label in batch[task].unique().to_pylist()}
+        {label for batch in labelled_batches(train, task, text) for label in batch["label"].unique().to_pylist()}
     )
     require_classes(task, text, labels)
 
     with tempfile.TemporaryDirectory(prefix="newsmill-") as folder:
         work, model = Path(folder), settings.model
         if model == SCRATCH:
-            texts = (row for batch in labelled_batches(train, task, text) for row in batch[text].to_pylist())
+            texts = (row for batch in labelled_batches(train, task, text) for row in batch["text"].to_pylist())
             save_scratch_encoder(texts, work / SCRATCH, settings.max_tokens, settings.seed)
             model, settings = str(work / SCRATCH), settings.model_copy(update={"freeze_embeddings": False})
         plan = Plan(work=work, model=model, labels=labels, backend=backend, settings=settings)

@@ -10,7 +10,8 @@ NEVER_ARTICLE = re.compile(
         /*(?:(?:index|default)\.\w+)?(?:\?utm_[^#]*)?(?:\#(?![!/]).*)?$
       | [^?#]*?/(?:tags?|tagy|search|hledani|hledat|suche|recherche|buscar|login|signin|register|feed|rss)
             (?:\.\w+|/[^/?#]*)?/?(?:[?#]|$)
-      | /(?:[a-z]{2}/)?(?:authors?|autor|autori|category|categories|topics?|section)(?:/[^/?#\d]*)?/?(?:[?#]|$)
+      | /(?:[a-z]{2}/)?(?:category|categories|topics?)(?:/[^/?#\d]*)?/?(?:[?#]|$)
+      | /(?:[a-z]{2}/)?(?:authors?|autor|autori|section|sekce|rubrika)(?:/[^/?#]*)?/?(?:[?#]|$)
       | [^?#]*/(?:page|strana|seite)[/-]\d{1,4}/?(?:[?#]|$)
       | [^#]*[?&](?:paged|replytocom|search)=
       | /*\?(?:s|q|page)=
@@ -20,6 +21,10 @@ NEVER_ARTICLE = re.compile(
 PAGINATION = re.compile(r"^[^?#\d]*\?(?:[^#\d]*&)?(?:page|strana|offset|start)=\d+(?:&[^#\d]*)?(?:#|$)")
 """A page number with no other number, such as an article's id, beside it."""
 SLUG = re.compile(r"(?:[^/?#-]+-){3}")
+
+
+def is_other_edition(url: str, site: Site | None) -> bool:
+    return bool(site and site.other_editions and site.other_editions.search(url))
 
 
 def url_problem(url: str, site: Site | None) -> str | None:

@@ -10,6 +10,8 @@ import fasttext
 PIECE = re.compile(r".{1,300}(?:\s|$)|.{300}")
 """Longer lines are also judged in pieces, so that a text without line breaks cannot hide a second language."""
 LONG_LINE = 600
+VARIETIES = {"wuu": "zh", "yue": "zh", "arz": "ar", "nn": "no"}
+"""fastText scatters the lines of one article over these."""
 
 
 class Language(NamedTuple):
@@ -44,4 +46,5 @@ def _load_model(path: str) -> Any:
 
 def _predict(model: Any, line: str) -> str:
     labels, _ = model.predict(line)
-    return str(labels[0]).removeprefix("__label__") if labels else "und"
+    label = str(labels[0]).removeprefix("__label__") if labels else "und"
+    return VARIETIES.get(label, label)

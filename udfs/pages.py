@@ -10,7 +10,8 @@ import pyarrow as pa
 from newsmill.hashing import fingerprint
 from newsmill.lake import schemas
 from newsmill.recipe.model import Tokenizer
-from newsmill.udfs.extraction.extractor import Extractor
+from newsmill.udfs.article_urls import is_other_edition
+from newsmill.udfs.extraction.extractor import Extraction, Extractor
 from newsmill.udfs.language import measure_language
 from newsmill.udfs.quality import measure_quality
 from newsmill.udfs.urls import article_key
@@ -35,7 +36,11 @@ class Measurer:
 
 
 def capture_row(capture: Capture, warc_file: str, extractor: Extractor, measure: Measurer) -> Row:
-    found = extractor.extract(capture)
+    site = extractor.site_of(capture.url or "")
+    if site and not capture.problem and is_other_edition(capture.url or "", site):
+        found = Extraction(site.source, problem="other_edition")
+    else:
+        found = extractor.extract(capture)
     digest = None if capture.problem else sha1_base32(capture.payload)
     captured_at = capture.captured_at.isoformat() if capture.captured_at else None
     return {

@@ -1,10 +1,12 @@
 # The sites and filters of CZE-NEC (Kydlíček 2023), with rules for language, headlines and duplicates
 # that keep the good articles which the thesis lost. `cze-nec-thesis` has its exact settings.
-extends: generic
-other_hosts: skip
+sites: [aktualne.cz, denik.cz, idnes.cz, ihned.cz, irozhlas.cz, novinky.cz, seznamzpravy.cz]
 language: cs
 timezone: Europe/Prague
-tasks: [source, category, weekday]
+tasks: [source, category, gender, weekday]
+labels:
+  category_map: cze-nec
+  min_category_size: 1
 filters:
   min_content_length: 400
   min_headline_length: 20

@@ -1,4 +1,5 @@
 source: aktualne.cz
+names: [Aktuálně.cz]
 hosts: [aktualne.cz, aktualne.centrum.cz]
 language: cs
 timezone: Europe/Prague

@@ -1,4 +1,5 @@
 source: denik.cz
+names: [Deník, Deník.cz]
 hosts: [denik.cz]
 language: cs
 timezone: Europe/Prague

@@ -1,4 +1,5 @@
 source: idnes.cz
+names: [iDNES.cz, MF DNES]
 hosts: [idnes.cz]
 language: cs
 timezone: Europe/Prague

@@ -1,4 +1,5 @@
 source: ihned.cz
+names: [iHNed.cz, Hospodářské noviny]
 hosts: [ihned.cz, hn.cz]
 language: cs
 timezone: Europe/Prague

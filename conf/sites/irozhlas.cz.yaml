@@ -1,4 +1,5 @@
 source: irozhlas.cz
+names: [iROZHLAS, Český rozhlas, Radiožurnál]
 hosts: [irozhlas.cz]
 language: cs
 timezone: Europe/Prague

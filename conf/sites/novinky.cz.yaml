@@ -1,4 +1,5 @@
 source: novinky.cz
+names: [Novinky.cz, Právo]
 hosts: [novinky.cz]
 language: cs
 timezone: Europe/Prague

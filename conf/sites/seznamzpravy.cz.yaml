@@ -1,4 +1,5 @@
 source: seznamzpravy.cz
+names: [Seznam Zprávy]
 hosts: [seznamzpravy.cz]
 language: cs
 timezone: Europe/Prague

@@ -1,5 +1,6 @@
 """What each command does with its arguments."""
 
+import io
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
@@ -7,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
-from newsmill.cli.output import print_json, print_result
+from newsmill.cli.output import print_result
 from newsmill.cli.parser import STAGES
 from newsmill.errors import NewsmillError, UntrainableTaskError
 
@@ -89,11 +90,39 @@ def train(args: Namespace) -> None:
 
 
 def extract(args: Namespace) -> None:
-    from newsmill.cli.extract import extracted_pages
+    from newsmill.cli.extract import explain, extracted_pages
     from newsmill.recipe.loading import DEFAULT_RECIPE, load_recipe
 
     for page in extracted_pages(args.files, load_recipe(args.recipe or DEFAULT_RECIPE, args.set), not args.no_rules):
-        print_json(page)
+        print_result(page, explain, args.json or not args.explain)
+
+
+def init(args: Namespace) -> None:
+    from newsmill.cli.drafts import draft_recipe, write_draft
+
+    sites = [site for entry in (*args.sites, *args.more_sites) for site in entry.split(",")]
+    write_draft(draft_recipe(sites, args.language, args.timezone), args.output)
+
+
+def categories(args: Namespace) -> None:
+    from newsmill.cli.drafts import draft_category_map, write_draft
+
+    with _pipeline(args, must_exist=True) as pipeline:
+        pipeline.curate()
+        write_draft(draft_category_map(pipeline.lake, pipeline.recipe.labels), args.output)
+
+
+def gender(args: Namespace) -> None:
+    from newsmill.recipe.loading import DEFAULT_RECIPE, load_recipe
+    from newsmill.udfs.labels.labeller import Labeller
+
+    labeller = Labeller(load_recipe(args.recipe or DEFAULT_RECIPE, args.set))
+    try:
+        for byline in io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig"):
+            authors, label = labeller.authors_and_gender([byline], args.language)
+            print_result({"authors": authors, "gender": label or "unknown"}, "{gender}".format_map, args.json)
+    except UnicodeError as error:
+        raise NewsmillError("The bylines are not UTF-8 text. Save them as UTF-8.") from error
 
 
 def sql(args: Namespace) -> None:
@@ -125,6 +154,9 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "baseline": train,
     "finetune": train,
     "extract": extract,
+    "init": init,
+    "categories": categories,
+    "gender": gender,
     "sql": sql,
     "status": status,
     "why": why,
@@ -176,4 +208,6 @@ def _each_task(
 def _print_status(pipeline: "Pipeline", args: Namespace) -> None:
     from newsmill.cli.status import format_status, lake_status
 
-    print_result(lake_status(pipeline.lake, pipeline.recipe), format_status, args.json)
+    print_result(
+        lake_status(pipeline.lake, pipeline.recipe), partial(format_status, details=args.command == "status"), args.json
+    )

@@ -145,7 +145,7 @@ def _manifest(tables: "Tables", *, has_new: bool, keep: bool) -> "DataFrame":
     # The plan is written to the same staging folder, so the rows must not be read from there lazily.
     new = merged(manifest, read_parquet(tables.spark, schemas.MANIFEST, tables.lake.path(STAGING))).localCheckpoint()
     if keep and not _same_rows(new, manifest):
-        tables.overwrite("manifest", new, schemas.MANIFEST)
+        tables.overwrite("manifest", new)
         tables.lake.publish("manifest")
     return new
 

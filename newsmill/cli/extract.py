@@ -1,10 +1,12 @@
 """`newsmill extract`: the extractor's view of each page, without Spark or a lake."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from tabulate import tabulate
+
+from newsmill.cli.output import printable
 from newsmill.files import find_archives, open_binary
 from newsmill.recipe.model import Recipe
 from newsmill.udfs.extraction.extractor import Extractor
@@ -12,18 +14,19 @@ from newsmill.udfs.limits import MAX_PAYLOAD_BYTES
 from newsmill.udfs.warc.captures import Capture, read_captures
 from newsmill.udfs.warc.framing import Archive, require_archives
 
+FIELDS = ("headline", "brief", "authors", "category", "published", "keywords", "comments", "content")
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 NO_RULES: dict[str, Any] = {"article_url": None, "reject_urls": {}, "reject_pages": {}, "layouts": []}
 
 
 def extracted_pages(locations: Sequence[str], recipe: Recipe, use_rules: bool) -> Iterator[dict[str, Any]]:
+    """Every page is read, also of hosts that `ingest` would skip."""
     if not use_rules:
         recipe = recipe.model_copy(update={"sites": [site.model_copy(update=NO_RULES) for site in recipe.sites]})
     extractor, files = Extractor(recipe), find_archives(locations)
     require_archives([file for file in files if not file.path.lower().endswith(HTML_SUFFIXES)])
-    skipped: Counter[str] = Counter()
     for file in files:
-        for capture in _captures(file.path, extractor, skipped):
+        for capture in _captures(file.path):
             found = vars(extractor.extract(capture))
             problem = found.pop("problem")
             yield {
@@ -32,16 +35,27 @@ def extracted_pages(locations: Sequence[str], recipe: Recipe, use_rules: bool) -
                 "is_article": not problem,
                 "reason": problem,
             } | found
-    if skipped["other_host"]:
-        print(
-            f"Skipped {skipped['other_host']} pages of hosts that recipe {recipe.name} does not name.", file=sys.stderr
+
+
+def explain(page: dict[str, Any]) -> str:
+    title = printable(page["url"] or "Saved page")
+    if page["reason"]:
+        return f"{title}\nNot an article: {page['reason']}\n"
+    rows = [
+        (
+            field,
+            printable(page["field_sources"].get(field, "not found"), 45),
+            printable(page[field] if page[field] is not None else "", 70),
         )
+        for field in FIELDS
+    ]
+    return f"{title}\nRead by: {page['rule']}\n{tabulate(rows, ['Field', 'From', 'Value'], disable_numparse=True)}\n"
 
 
-def _captures(path: str, extractor: Extractor, skipped: Counter[str]) -> Iterator[Capture]:
+def _captures(path: str) -> Iterator[Capture]:
     with open_binary(path) as file:
         if path.lower().endswith(HTML_SUFFIXES):
             payload = file.read(MAX_PAYLOAD_BYTES + 1)
             yield Capture(None, payload=payload, problem="too_large" if len(payload) > MAX_PAYLOAD_BYTES else None)
         else:
-            yield from read_captures(Archive(file, path), extractor.wants_url, skipped)
+            yield from read_captures(Archive(file, path), bool, Counter())

@@ -6,7 +6,6 @@ import codecs
 from newsmill import __version__
 
 STAGES = ("discover", "fetch", "ingest", "curate", "split", "baseline", "finetune")
-TASKS = ("source", "category", "gender", "weekday")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -55,6 +54,19 @@ def build_parser() -> argparse.ArgumentParser:
     extract.add_argument("files", nargs="+", metavar="FILE", help="archives, or pages saved as .html")
     extract.add_argument("--no-rules", action="store_true", help="ignore the site rules")
 
+    extract.add_argument("--explain", action="store_true", help="show which rule or source gave each field")
+
+    init = command("init", "write a commented recipe for new sites", lake=False, recipe=False)
+    init.add_argument("sites", nargs="*", metavar="SITE", help="a host such as example.com, or example.com/news")
+    init.add_argument("--sites", dest="more_sites", action="extend", nargs="+", default=[], help=argparse.SUPPRESS)
+    init.add_argument("--language", required=True, metavar="CODE", help="such as de")
+    init.add_argument("--timezone", metavar="ZONE", help="default: the usual one for the language")
+    gender = command("gender", "print the textual gender of each byline on standard input", lake=False)
+    gender.add_argument("--language", required=True, choices=["cs", "uk"])
+    categories = command("categories", "draft a category map from the sections in the lake")
+    for writer in (init, categories):
+        writer.add_argument("--output", metavar="FILE", help="a new file (default: standard output)")
+
     importer = command("import", "read already extracted articles into `pages`")
     importer.add_argument("file", metavar="FILE", help="Parquet, CSV or JSON Lines")
     importer.add_argument("--as-is", action="store_true", help="no filters or dedup; keep the file's labels and split")
@@ -78,7 +90,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     finetune.add_argument("--max-steps", type=_positive, metavar="N", help="stop after this many optimiser steps")
     for trainer in (baseline, finetune):
-        trainer.add_argument("--task", choices=TASKS, help="default: each task of the recipe")
+        trainer.add_argument("--task", metavar="COLUMN", help="default: each task of the recipe")
         trainer.add_argument("--text", choices=["content", "headline", "brief"], default="content")
     for launcher in (run, finetune):
         launcher.add_argument("--np", type=_positive, default=1, metavar="N", help="fine-tuning processes (default: 1)")

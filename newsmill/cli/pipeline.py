@@ -87,7 +87,7 @@ class Pipeline:
         def work() -> None:
             from newsmill.jobs import curate
 
-            self._publish("curate", curate.run(self.tables(), self.recipe), *curate.TABLES)
+            self._publish("curate", curate.run(self.tables(), self.recipe), *curate.Curated._fields)
 
         self._if_outdated("curate", work)
 

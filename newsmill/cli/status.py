@@ -5,6 +5,7 @@ from typing import Any
 import pyarrow.compute as pc
 from tabulate import tabulate
 
+from newsmill.cli.output import printable
 from newsmill.lake.freshness import outdated_stages
 from newsmill.lake.lake import Lake
 from newsmill.lake.lookups import looked_up
@@ -35,7 +36,7 @@ def lake_status(lake: Lake, recipe: Recipe) -> dict[str, Any]:
     }
 
 
-def format_status(status: dict[str, Any]) -> str:
+def format_status(status: dict[str, Any], *, details: bool = False) -> str:
     parts = [
         f"Lake {status['lake']}, recipe {status['recipe']}",
         tabulate(_funnel(status), tablefmt="plain", intfmt=",", preserve_whitespace=True),
@@ -44,6 +45,11 @@ def format_status(status: dict[str, Any]) -> str:
         parts.append(note)
     if status["dataset"]:
         parts.append(f"Dataset: {status['dataset']}")
+    if details and status.get("coverage"):
+        parts.append(_coverage(status["coverage"]))
+    if details and (unmapped := status.get("unmapped_categories")):
+        listed = ", ".join(f"{printable(row['category_raw'], 40)} ({row['count']:,})" for row in unmapped)
+        parts.append(f"Most frequent categories that the map lacks: {listed}")
     if status["metrics"]:
         parts.append(_scores(status["metrics"]))
     if status.get("unfetched"):
@@ -95,6 +101,22 @@ def _funnel(status: dict[str, Any]) -> list[tuple[str, int, str]]:
             days = " to ".join(split["days"].get(name, ()))
             lines.append((f"  {name}", count, "subset" if name in SUBSETS else days))
     return lines
+
+
+def _coverage(rows: list[dict[str, Any]]) -> str:
+    shares = [name for name in rows[0] if name not in ("source", "year", "pages")]
+    table = [
+        (
+            printable(row["source"], 30),
+            row["year"],
+            row["pages"],
+            *("-" if row[name] is None else f"{row[name]:.0%}" for name in shares),
+        )
+        for row in rows
+    ]
+    return "Field coverage. A drop in one year points to a layout that the rules miss.\n" + tabulate(
+        table, ["source", "year", "pages", *shares], stralign="right"
+    )
 
 
 def _scores(metrics: list[dict[str, Any]]) -> str:

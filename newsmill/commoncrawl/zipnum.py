@@ -25,10 +25,10 @@ class KeyRange(NamedTuple):
     end: str
 
     @classmethod
-    def of_host(cls, host: str) -> "KeyRange":
+    def of_host(cls, host: str, path: str = "") -> "KeyRange":
         """The host and its subdomains: "cz,idnes)" and "cz,idnes," sort before "cz,idnes-" and "cz,idnesx"."""
         name = ",".join(reversed(re.sub(r"^www\d*\.", "", host).split(".")))
-        return cls(f"{name})/", f"{name}-")
+        return cls(f"{name}){path.lower()}/", f"{name}){path.lower()}0") if path else cls(f"{name})/", f"{name}-")
 
 
 class Span(NamedTuple):

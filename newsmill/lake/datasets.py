@@ -26,7 +26,9 @@ def write_card(lake: Lake, version: str, recipe: Recipe, assignment: dict[str, A
     header = {"configs": [{"config_name": "default", "data_files": files}], "task_categories": ["text-classification"]}
     days = assignment["days"]
     table = [(name, count, *days.get(name, ("", ""))) for name, count in rows.items()]
-    settings = recipe.model_dump(mode="json", include={"language", "tasks", "text", "filters", "dedup", "split"})
+    settings = recipe.model_dump(
+        mode="json", include={"language", "tasks", "text", "filters", "labels", "dedup", "split"}
+    )
     card = f"""---
 {yaml.safe_dump(header)}---
 
@@ -38,6 +40,9 @@ Split method: {assignment["method"]}. The small subsets repeat rows of `train` a
 {recipe.description}
 
 {tabulate(table, ["Folder", "Rows", "First day", "Last day"], "github")}
+
+`gender`, where present, describes the form of the name in a byline. It says nothing about a person, is sometimes wrong,
+and must not be used to label individuals.
 
 The text belongs to its publishers. Check their terms before you pass it on.
 

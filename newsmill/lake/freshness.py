@@ -1,11 +1,13 @@
 """What each stage's result depends on, and so which stages are out of date."""
 
+from newsmill.files import describe
 from newsmill.hashing import fingerprint
+from newsmill.lake.schemas import extra_columns
 from newsmill.lake.state import State
 from newsmill.recipe.model import Recipe
 
 DEPENDENCIES = {
-    "curate": ({"pages", "manifest"}, {"language", "text", "filters", "dedup"}),
+    "curate": ({"pages", "manifest"}, {"language", "text", "filters", "labels", "dedup", "sites"}),
     "assign": ({"articles"}, {"tasks", "split"}),
     "split": ({"articles", "assignments"}, set()),
 }
@@ -14,8 +16,10 @@ DEPENDENCIES = {
 
 def stage_inputs(stage: str, state: State, recipe: Recipe) -> str:
     tables, sections = DEPENDENCIES[stage]
+    genders_file = recipe.labels.genders_file
+    others = (extra_columns(recipe.tasks), genders_file and describe(genders_file)) if stage == "curate" else None
     return fingerprint(
-        {name: state.tables.get(name) for name in tables}, recipe.model_dump(mode="json", include=sections)
+        others, {name: state.tables.get(name) for name in tables}, recipe.model_dump(mode="json", include=sections)
     )
 
 

@@ -29,7 +29,7 @@ def record_lookup(lake: Lake, crawl: str, sites: list[Site], recipe: Recipe) -> 
 def _url_rules(site: Site, recipe: Recipe) -> str:
     """The rules of this source, and the hosts that other sources take out of its subdomains."""
     own = [
-        other.model_dump(mode="json", include={"hosts", "article_url", "reject_urls"})
+        other.model_dump(mode="json", include={"hosts", "path", "other_editions", "article_url", "reject_urls"})
         for other in recipe.sites
         if other.source == site.source
     ]

@@ -1,5 +1,7 @@
 """The columns of every table. docs/tables.md says what they mean."""
 
+from collections.abc import Iterable
+
 import pyarrow as pa
 
 SPLITS = ("train", "validation", "test")
@@ -32,12 +34,15 @@ PAGES = pa.schema(
         "brief": TEXT,
         "content": TEXT,
         "category": TEXT,
+        "breadcrumbs": NAMES,
         "authors": NAMES,
         "gender": TEXT,
         "published": WALL_CLOCK,
         "weekday": TEXT,
         "keywords": NAMES,
         "comments": pa.int32(),
+        "other_columns": pa.map_(TEXT, TEXT),
+        "field_sources": pa.map_(TEXT, TEXT),
         "language": TEXT,
         "language_share": pa.float64(),
         "language_line_share": pa.float64(),
@@ -78,6 +83,13 @@ FETCHES = pa.schema(
     _WANTED | {"fetched_at": INSTANT, "segment": TEXT, "segment_offset": pa.int64(), "failure": TEXT, "detail": TEXT}
 )
 MANIFEST = pa.schema(_WANTED | {"sets": NAMES, "labels": pa.map_(TEXT, TEXT)})
+
+
+def extra_columns(tasks: Iterable[str]) -> list[str]:
+    """A task that is no column of ARTICLES adds one."""
+    return sorted(set(tasks) - set(ARTICLES.names))
+
+
 REJECTS = pa.schema({"id": TEXT, "url": TEXT, "stage": TEXT, "reason": TEXT})
 DUPLICATES = pa.schema({"id": TEXT, "kept_id": TEXT, "kind": TEXT, "similarity": pa.float64()})
 ASSIGNMENTS = pa.schema({"id": TEXT, "split": TEXT, "reason": TEXT} | dict.fromkeys(SUBSETS, pa.bool_()))

@@ -1,5 +1,6 @@
 """From a recipe's name or file, and `--set` overrides, to a validated `Recipe`."""
 
+import re
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -9,7 +10,7 @@ import yaml
 
 from newsmill.errors import NewsmillError
 from newsmill.recipe.base import read_yaml, validate
-from newsmill.recipe.model import Recipe
+from newsmill.recipe.model import CategoryMap, Recipe
 from newsmill.recipe.sites import Site
 
 DEFAULT_RECIPE = "generic"
@@ -18,7 +19,7 @@ YAML_SUFFIXES = (".yaml", ".yml")
 
 
 def shipped(kind: str) -> dict[str, Path]:
-    """The YAML files of conf/recipes or conf/sites, by name."""
+    """The YAML files of a folder of conf/, by name."""
     return {path.stem: path for path in sorted(Path(str(files("newsmill.conf") / kind)).glob("*.yaml"))}
 
 
@@ -50,25 +51,38 @@ def _read_recipe(path: Path, extended_by: tuple[Path, ...]) -> dict[str, Any]:
 
 
 def _resolve_names(values: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """Replace what a recipe only names, relative to its own folder: site rules and input paths."""
+    """Replace what a recipe only names, relative to its own folder: rules, maps and paths."""
     resolved = dict(values)
     if isinstance(sites := values.get("sites"), list):
-        resolved["sites"] = [_site(entry, folder) if isinstance(entry, str) else entry for entry in sites]
+        resolved["sites"] = [load_site(entry, folder) if isinstance(entry, str) else entry for entry in sites]
         resolved.setdefault("other_hosts", "skip" if sites else "keep")
     if isinstance(inputs := values.get("inputs"), list):
         resolved["inputs"] = [
             entry if entry == SAMPLE_INPUT or "://" in entry else str(folder.resolve() / Path(entry).expanduser())
             for entry in map(str, inputs)
         ]
+    if isinstance(labels := values.get("labels"), dict):
+        resolved["labels"] = labels = dict(labels)
+        if isinstance(name := labels.get("category_map"), str):
+            path = shipped("categories").get(name, folder / name)
+            labels["category_map"] = validate(CategoryMap, read_yaml(path), path)
+        if isinstance(name := labels.get("genders_file"), str) and "://" not in name:
+            labels["genders_file"] = str(folder.resolve() / Path(name).expanduser())
     return resolved
 
 
-def _site(entry: str, folder: Path) -> Site:
-    host = entry.lower().removeprefix("www.")
-    path = folder / entry if entry.endswith(YAML_SUFFIXES) else shipped("sites").get(host)
+def load_site(entry: str, folder: Path = Path()) -> Site:
+    """`entry` is a file of rules, a host, or a host with the path under which the site lies."""
+    source = re.sub(r"^(https?://)?(www\.)?|/+$", "", entry.lower())
+    host, slash, section = source.partition("/")
+    path = folder / entry if entry.endswith(YAML_SUFFIXES) else shipped("sites").get(source.replace("/", "-"))
     if path:
         return validate(Site, read_yaml(path), path)
-    return validate(Site, {"source": host, "hosts": [host]}, f"site {entry!r} (give a host, or a YAML file of rules)")
+    return validate(
+        Site,
+        {"source": source, "hosts": [host], "path": slash + section},
+        f"site {entry!r} (give a host, or a YAML file of rules)",
+    )
 
 
 def _parse_override(override: str) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The model of a recipe. Its defaults are the `generic` recipe; docs/recipes.md explains each key."""
 
+import re
 from datetime import date
 from typing import Annotated, Literal
 
@@ -14,11 +15,14 @@ from pydantic import (
     model_validator,
 )
 
+from newsmill.folding import fold
 from newsmill.recipe.base import Settings, Timezone
 from newsmill.recipe.sites import Site
 
 Share = Annotated[float, Field(ge=0, le=1)]
-Task = Literal["source", "category", "gender", "weekday"]
+LABELS = ("source", "category", "gender", "weekday")
+Task = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
+"""One of LABELS, or any other column."""
 TextColumn = Literal["content", "headline", "brief"]
 Tokenizer = Literal["fast", "toktok"]
 
@@ -27,6 +31,15 @@ OFFICIAL_BASES = ("https://data.commoncrawl.org", "s3://commoncrawl", "s3a://com
 # A bare year means all of it.
 FirstDay = Annotated[date, BeforeValidator(lambda value: date(value, 1, 1) if isinstance(value, int) else value)]
 LastDay = Annotated[date, BeforeValidator(lambda value: date(value, 12, 31) if isinstance(value, int) else value)]
+
+
+COUNTRIES_FOR_LANGUAGES = {"cz": "cs", "ua": "uk", "dk": "da", "jp": "ja", "cn": "zh", "gr": "el", "nb": "no"}
+
+
+def _not_a_country(code: str) -> str:
+    if code in COUNTRIES_FOR_LANGUAGES:
+        raise ValueError(f"write {COUNTRIES_FOR_LANGUAGES[code]!r} for this language, not {code!r}")
+    return code
 
 
 class Crawl(Settings):
@@ -90,6 +103,31 @@ class Text(Settings):
     tidy_headlines: bool = False
 
 
+class CategoryMap(Settings):
+    classes: dict[str, list[str]]
+    patterns: dict[str, re.Pattern[str]] = Field(default={})
+    none: list[str] = Field(default=[])
+
+    model_config = Settings.model_config | {"coerce_numbers_to_str": True}
+
+    @model_validator(mode="after")
+    def _each_value_once(self) -> "CategoryMap":
+        seen: dict[str, str] = {}
+        for label, values in (*((name, [name, *values]) for name, values in self.classes.items()), ("none", self.none)):
+            for value in values:
+                if seen.setdefault(fold(value), label) != label:
+                    raise ValueError(f"{value!r} stands under both {seen[fold(value)]} and {label}")
+        if unknown := self.patterns.keys() - self.classes.keys():
+            raise ValueError(f"the pattern for {min(unknown)} names no class")
+        return self
+
+
+class Labels(Settings):
+    category_map: CategoryMap | None = None
+    min_category_size: PositiveInt = 14
+    genders_file: str | None = None
+
+
 class Dedup(Settings):
     min_similarity: Share = 0.5
 
@@ -131,13 +169,14 @@ class Recipe(Settings):
     description: str = ""
     sites: list[Site] = Field(default=[])
     other_hosts: Literal["keep", "skip"] = "keep"
-    language: Annotated[str, Field(pattern="^[a-z]{2,3}$")] | None = None
+    language: Annotated[str, Field(pattern="^[a-z]{2,3}$"), AfterValidator(_not_a_country)] | None = None
     timezone: Timezone | None = None
     inputs: list[str] = Field(default=[])
     tasks: list[Task] = Field(default=["source"], min_length=1)
     crawl: Crawl = Crawl()
     text: Text = Text()
     filters: Filters = Filters()
+    labels: Labels = Labels()
     dedup: Dedup = Dedup()
     split: Split = Split()
     baseline: Baseline = Baseline()

@@ -18,12 +18,17 @@ def _valid_selector(selector: str) -> str:
     return selector
 
 
+def is_language(code: str) -> bool:
+    return code.isalpha() and localedata.exists(code)
+
+
 def _known_language(code: str) -> str:
-    if not localedata.exists(code):
+    if not is_language(code):
         raise ValueError(f"{code!r} is not a language code such as cs")
     return code
 
 
+LanguageCode = Annotated[str, AfterValidator(_known_language)]
 Selector = Annotated[str, AfterValidator(_valid_selector)]
 Host = Annotated[
     str, Field(pattern=r"^[\w-]+(\.[\w-]+)+$"), AfterValidator(lambda host: host.lower().encode("idna").decode())
@@ -63,10 +68,13 @@ class Layout(Settings):
 
 class Site(Settings):
     source: str
+    names: list[str] = Field(default=[])
     hosts: list[Host] = Field(min_length=1)
-    language: Annotated[str, AfterValidator(_known_language)] | None = None
+    path: Annotated[str, Field(pattern=r"^(/[\w.~-]+)*$")] = ""
+    language: LanguageCode | None = None
     timezone: Timezone | None = None
     article_url: re.Pattern[str] | None = None
+    other_editions: re.Pattern[str] | None = None
     reject_urls: dict[str, re.Pattern[str]] = Field(default={})
     reject_pages: dict[str, Selector] = Field(default={})
     layouts: list[Layout] = Field(default=[])

@@ -59,8 +59,8 @@ class Tables:
         """The table with what this stage has written but not yet published."""
         return self.read(name, self.lake.latest_version(name))
 
-    def overwrite(self, name: str, rows: DataFrame, schema: pa.Schema) -> None:
-        self._write(name, rows.select(schema.names), "overwrite")
+    def overwrite(self, name: str, rows: DataFrame) -> None:
+        self._write(name, rows, "overwrite")
 
     def append(self, name: str, rows: DataFrame, schema: pa.Schema) -> None:
         self._write(name, rows.select(schema.names), "append")

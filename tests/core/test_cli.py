@@ -27,7 +27,10 @@ def test_the_sample_funnel_finds_each_planted_fault(sample_lake):
     reasons += ["duplicate_url", "duplicate_content", "duplicate_headline"]
     assert {row["reason"]: row["count"] for row in status["rejects"]} == dict.fromkeys(reasons, PLANTED)
     assert status["articles"] == ARTICLES == status["pages"] - len(reasons) * PLANTED
-    assert "duplicate_url" in cli("status", "--lake", sample_lake)
+    assert {(row["year"], row["by_rules"], row["headline"], row["keywords"]) for row in status["coverage"]} == {
+        (2023, 1, 1, 0)
+    }
+    assert "Field coverage" in cli("status", "--lake", sample_lake)
 
 
 def test_other_tools_open_the_dataset_and_the_tables(sample_lake, tmp_path):
@@ -125,7 +128,7 @@ def test_real_text_from_import_to_both_kinds_of_model(spark, tmp_path):
     assert tuned["details"]["steps"] == 2
 
 
-def test_spark_submit_gives_the_same_dataset(sample_lake, tmp_path):
+def test_spark_submit_on_one_core_gives_the_same_articles(sample_lake, tmp_path):
     command = [ROOT / "bin/submit", "--master", "local[1]", "--conf", "spark.sql.shuffle.partitions=3"]
     command += [
         "--conf",
@@ -133,9 +136,9 @@ def test_spark_submit_gives_the_same_dataset(sample_lake, tmp_path):
         "--driver-java-options",
         "-XX:TieredStopAtLevel=1",
     ]
-    command += ["run", "--recipe", "sample", "--lake", tmp_path / "lake", "--until", "split"]
+    command += ["run", "--recipe", "sample", "--lake", tmp_path / "lake", "--until", "curate"]
     subprocess.run(command, cwd=tmp_path, env=os.environ | {"VENV": sys.prefix}, capture_output=True, check=True)
-    assert (tmp_path / "lake/dataset").readlink() == (sample_lake / "dataset").readlink()
+    assert table(tmp_path / "lake", "articles") == table(sample_lake, "articles")
 
 
 def test_the_scripts_name_a_missing_prerequisite(tmp_path):

@@ -37,8 +37,8 @@ def client_of(standin, **changes):
     return Client.alone(Crawl(base_url=standin.url, requests_per_second=1e6, backoff_seconds=0.001, **changes))
 
 
-def look_up(client, host):
-    keys = zipnum.KeyRange.of_host(host)
+def look_up(client, host, path=""):
+    keys = zipnum.KeyRange.of_host(host, path)
     spans = zipnum.ClusterIndex(client, "C").spans(keys)
     return sorted(entry["url"] for span in spans for entry in zipnum.read_entries(client, span, keys))
 
@@ -60,6 +60,13 @@ def test_look_up_across_pages_blocks_and_shards(standin, monkeypatch, pages, blo
     standin.add_index("C", index_lines(f"http://{name}/{path}" for name, path in pages), block_lines)
     expected = sorted(f"http://{name}/{path}" for name, path in pages if f".{name}".endswith(f".{host}"))
     assert look_up(client_of(standin), host) == expected
+
+
+def test_a_site_under_a_path(standin):
+    standin.add_index(
+        "C", index_lines(f"http://a.cz/{path}" for path in ("en/1", "uk/1", "uk/z/2", "uk-x/1", "ukr/1")), 2
+    )
+    assert look_up(client_of(standin), "a.cz", "/uk") == ["http://a.cz/uk/1", "http://a.cz/uk/z/2"]
 
 
 def test_a_look_up_reads_little_of_a_large_index_despite_faults(standin):

@@ -7,7 +7,7 @@ from newsmill.lake.remembered_recipe import choose_recipe
 from newsmill.recipe.loading import load_recipe, shipped
 from newsmill.recipe.model import Recipe
 from newsmill.recipe.sites import Layout, Site
-from support import ROOT
+from support import ROOT, cli, cli_error
 
 
 @pytest.mark.parametrize("name", shipped("recipes"))
@@ -38,7 +38,7 @@ def test_a_recipe_extends_another_and_names_sites_and_inputs_relative_to_itself(
         ("filters: {min_lenght: 3}", r"mine.yaml: filters.min_lenght: no such setting"),
         ("timezone: Prague", "not a time zone"),
         ("sites: [{source: a, hosts: [a.cz], layouts: [{name: x, content: 'p['}]}]", "not a CSS selector"),
-        ("sites: [https://a.cz/news]", "give a host"),
+        ("sites: [Daily News]", "give a host"),
         ("extends: mine.yaml", "extends itself"),
         ("a:\n\tb", "line 2"),
         ("", "key: value"),
@@ -70,3 +70,26 @@ def test_every_setting_is_documented(model, page):
     for name, field in model.model_fields.items():
         inner = getattr(field.annotation, "model_fields", None)
         assert ({f"{name}.{key}" for key in inner} if inner else {name}) <= documented
+
+
+@pytest.mark.parametrize(
+    ("language", "sites", "timezone", "tasks"),
+    [
+        ("cs", ["idnes.cz", "https://www.new.example/"], "Europe/Prague", ["source", "category", "gender", "weekday"]),
+        ("no", ["new.example/nyheter"], "Europe/Oslo", ["category", "weekday"]),
+        ("en", ["a.example", "new.example"], None, ["source", "category", "weekday"]),
+    ],
+)
+def test_init_writes_a_recipe_that_loads(tmp_path, language, sites, timezone, tasks):
+    command = ["init", *sites, "--language", language, "--output", tmp_path / "new.yaml"]
+    cli(*command)
+    recipe = load_recipe(str(tmp_path / "new.yaml"))
+    assert (recipe.language, recipe.timezone, recipe.tasks, recipe.other_hosts) == (language, timezone, tasks, "skip")
+    assert recipe.sites[-1].names == ["New", "new.example"]
+    assert "exists" in cli_error(*command)
+
+
+def test_a_bad_selector_is_named_with_its_file(tmp_path):
+    (tmp_path / "site.yaml").write_text("{source: a, hosts: [a.cz], layouts: [{name: x, content: p, brief: 'p['}]}")
+    with pytest.raises(NewsmillError, match=r"site.yaml: layouts.0.brief.0.select: 'p\[' is not a CSS selector"):
+        load_recipe("generic", [f"sites=[{tmp_path / 'site.yaml'}]"])

@@ -8,8 +8,12 @@ from newsmill.jobs.curate import curate
 from newsmill.jobs.filters import with_verdict
 from newsmill.jobs.functions import register
 from newsmill.lake import schemas
+from newsmill.language_model import language_model_path
 from newsmill.recipe.loading import load_recipe
 from newsmill.spark.tables import spark_schema
+from newsmill.udfs.extraction.extractor import Extractor
+from newsmill.udfs.pages import Measurer, capture_row
+from support import captures, real
 
 GOOD = {
     "as_is": False,
@@ -159,3 +163,41 @@ def test_functions_for_the_users_own_session(spark):
         "FROM VALUES ('Vláda  dnes schválila rozpočet.', 'http://www.a.cz/1/'), (NULL, NULL) AS x(t, u)"
     ).collect()
     assert list(map(tuple, rows)) == [("cs", 5, "Vláda dnes schválila rozpočet.", "a.cz/1"), (None,) * 4]
+
+
+def test_labels(spark):
+    rows = {
+        "mapped": {"category": "FOTBAL", "authors": ["ČTK", "MUDr. Jana Nováková"]},
+        "from url": {"category": "Zprávy", "url": "http://a.cz/zahranicni/x", "authors": ["Jan Novák a Eva Malá"]},
+        "unmapped": {"category": "Různé", "authors": ["Redakce"]},
+        "as is": {"category": "FOTBAL", "authors": ["ČTK"], "as_is": True},
+    }
+    articles = curate(pages(spark, rows), load_recipe("cze-nec")).articles.collect()
+    assert {row.id: (row.category, row.authors, row.gender) for row in articles} == {
+        "mapped": ("Sport", ["Jana Nováková"], "woman"),
+        "from url": ("Zahraniční", ["Jan Novák", "Eva Malá"], "mixed"),
+        "unmapped": (None, None, None),
+        "as is": ("FOTBAL", ["ČTK"], None),
+    }
+    assert all(
+        (row.category_raw, row.authors_raw) == (rows[row.id]["category"], rows[row.id]["authors"]) for row in articles
+    )
+
+
+def test_raw_sections_merge_their_spellings_and_small_ones_get_no_label(spark):
+    rows = {str(n): {"category": name} for n, name in enumerate(["Sport", "SPORT", "Sport", "Kunst", "Kunst"])}
+    articles = curate(pages(spark, rows), load_recipe("generic", ["labels.min_category_size=3"])).articles
+    assert [row.category for row in articles.orderBy("id").collect()] == ["Sport"] * 3 + [None] * 2
+
+
+def test_the_generic_filters_keep_real_news_in_any_script(spark):
+    recipe = load_recipe("generic")
+    extractor, measure = Extractor(recipe), Measurer(str(language_model_path()), "fast")
+    found = (
+        capture_row(page, "f", extractor, measure)
+        for page in captures(real("data/pages/world/pages.warc.gz").read_bytes())
+    )
+    rows = {row["id"]: row for row in found if not row["problem"]}
+    rows["short"] = {"content": "市议会今天批准了新桥的建设。" * 6} | measure("市议会今天批准了新桥的建设。" * 6)
+    assert {"zh", "ja", "ko", "de"} <= {row["language"] for row in rows.values()}
+    assert with_verdict(pages(spark, rows), recipe).where("reason IS NOT NULL").count() == 0

@@ -1,8 +1,9 @@
 import json
 
 import pytest
+import yaml
 
-from support import cli, cli_json, prose, table
+from support import cli, cli_error, cli_json, prose, table
 
 pytestmark = pytest.mark.usefixtures("spark")
 
@@ -42,3 +43,24 @@ def test_as_is_keeps_short_and_repeated_rows_with_their_labels_and_split(tmp_pat
 
     cli("import", tmp_path / "a.jsonl", "--lake", tmp_path)
     assert cli_json("curate", "--lake", tmp_path)[0]["articles"] == 1
+
+
+def test_any_column_can_be_a_task_and_the_lake_drafts_its_category_map(tmp_path):
+    topics = ["Sport", "Science", "SPORT", "no"]
+    rows = [
+        {"content": prose(n, "Sport" if n % 2 else "Science"), "Reader Mood": n % 2, "category": topics[n % 4]}
+        for n in range(60)
+    ]
+    lake = ["--lake", tmp_path / "lake"]
+    cli("import", write(tmp_path / "a.jsonl", *rows), *lake)
+    assert "no column" in cli_error("curate", *lake, "--set", "tasks=[reader_mod]")
+
+    cli("categories", *lake, "--output", tmp_path / "map.yaml", "--set", "tasks=[reader_mood]")
+    draft = (tmp_path / "map.yaml").read_text()
+    assert len(yaml.safe_load(draft)["classes"]) == 3
+    (tmp_path / "map.yaml").write_text(draft.replace('  "no": []', ""))
+    [result] = cli_json(
+        "baseline", *lake, "--set", f"labels.category_map={tmp_path / 'map.yaml'}", "baseline.c_grid=[10]"
+    )
+    assert (result["task"], result["details"]["labels"]) == ("reader_mood", ["0", "1"])
+    assert "the map lacks: no (15)" in cli("status", *lake)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from newsmill.udfs.article_urls import url_problem
+from newsmill.udfs.article_urls import is_other_edition, url_problem
 from newsmill.udfs.extraction.extractor import Extractor
 from newsmill.udfs.pages import Row
 from newsmill.udfs.urls import article_key
@@ -21,7 +21,7 @@ def capture_rows(entries: Iterable[dict[str, Any]], crawl: str, sources: set[str
             continue
         url, site = entry["url"], sites.site_of(entry["url"])
         # A subdomain may be a site of its own, and is then found under that one.
-        if not site or site.source not in sources or url_problem(url, site):
+        if not site or site.source not in sources or url_problem(url, site) or is_other_edition(url, site):
             continue
         if any(subset in entry["filename"] for subset in OTHER_SUBSETS):
             continue

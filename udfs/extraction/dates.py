@@ -1,64 +1,142 @@
-"""Publication dates as pages print them, read as the publisher's local time."""
+"""Dates as pages print them, in any language, read as the publisher's local time."""
 
 import re
-from datetime import datetime, tzinfo
-from functools import cache
+from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
+from functools import cache, lru_cache
+from importlib.resources import files
 
+import yaml
+from babel import localedata
 from babel.dates import get_month_names
 
+from newsmill.recipe.model import COUNTRIES_FOR_LANGUAGES
+
 ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)?")
-TIME = r"(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
-DAY_FIRST = re.compile(
-    rf"\b(?P<day>\d\d?)(?:\.\s*(?P<month>\d\d?)\.|\.?\s*(?P<month_name>[^\W\d]{{3,}}))\s*(?P<year>\d{{4}})"
-    rf"(?:[\s,|v-]{{1,4}}{TIME})?"
+TIME = re.compile(r"(?<![\d.:])([01]?\d|2[0-3])[:h]([0-5]\d)(?::\d\d)?(?:\s?([ap])\.?m\b)?", re.IGNORECASE)
+NAME = r"(?P<month>[^\s\d.,|:/()–—-]{3,})\.?"
+DAY = r"(?<![\d:])(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?"
+YEAR = r"(?P<year>(?:19|20)\d\d)(?![\d:])"
+DAY_FIRST = re.compile(rf"{DAY}\.\s*(?P<month>\d\d?)\.\s*{YEAR}")
+SLASHED = re.compile(rf"{DAY}[/-](?P<month>\d\d?)[/-]{YEAR}")
+FULL_DATES = (
+    DAY_FIRST,
+    re.compile(rf"(?<!\d){YEAR}\s?[./年년]\s?(?P<month>\d\d?)\s?[./月월]\s?(?P<day>\d\d?)(?!\d)"),
+    re.compile(rf"{DAY}\.?[\s-]*(?:de\s)?{NAME},?[\s-]*(?:de\s)?{YEAR}"),
+    re.compile(rf"{NAME}\s+{DAY},?\s+{YEAR}"),
+    re.compile(rf"{YEAR}(?:\.|\sm\.)\s{NAME}\s{DAY}"),
+    SLASHED,
 )
-RECENT = re.compile(rf"(?:(?P<day>\d\d?)\.\s*(?P<month>\d\d?)\.\s*)?{TIME}")
+YEARLESS_DATES = (
+    re.compile(rf"{DAY}\.\s*(?P<month>\d\d?)\.(?!\s*\d{{4}})"),
+    re.compile(rf"{DAY}\.?\s*(?:de\s)?{NAME}"),
+    re.compile(rf"{NAME}\s+{DAY}(?![\d:])"),
+)
 PLAUSIBLE_YEARS = range(1900, 2200)
 UNIX_EPOCH = (1970, 1, 1)
 """What a publishing system prints for a date that it does not have."""
+TIME_DISTANCE = 12
 
 
-def parse_date(text: str, zone: tzinfo | None = None, language: str | None = None) -> datetime | None:
-    """The first full date in the text. One with an offset is moved to `zone`, if known; the result has no zone."""
-    try:
+@dataclass(frozen=True)
+class Calendar:
+    """What is known of a page's publisher, and when the page was captured."""
+
+    zone: tzinfo | None = None
+    language: str | None = None
+    captured_at: datetime | None = None
+
+    def full_date(self, text: str) -> datetime | None:
+        """The first date with a year. One with an offset is moved to the zone, if known; the result has no zone."""
         if iso := ISO.search(text):
-            moment = datetime.fromisoformat(iso[0])
-        elif found := DAY_FIRST.search(text):
-            month = int(found["month"]) if found["month"] else _months(language or "en")[found["month_name"].lower()]
-            moment = datetime(
-                int(found["year"]), month, int(found["day"]), int(found["hour"] or 0), int(found["minute"] or 0)
-            )
-        else:
+            try:
+                moment = datetime.fromisoformat(iso[0])
+            except ValueError:
+                return None
+            return local_time(moment, self.zone) if _is_plausible(moment) else None
+        found = (match for pattern in FULL_DATES for match in pattern.finditer(text))
+        dates = (self._date(match, int(match["year"])) for match in sorted(found, key=re.Match.start))
+        return next(filter(None, dates), None)
+
+    def recent_date(self, text: str) -> datetime | None:
+        """Sites write "yesterday", leave out this year, and print only the time for today."""
+        if not self.captured_at:
             return None
-    except (KeyError, ValueError):
-        return None
-    if moment.year not in PLAUSIBLE_YEARS or (moment.year, moment.month, moment.day) == UNIX_EPOCH:
-        return None
-    return local_time(moment, zone)
+        now, clock = local_time(self.captured_at, self.zone), TIME.search(text)
+        for match in (match for pattern in YEARLESS_DATES for match in pattern.finditer(text)):
+            dates = (self._date(match, year) for year in (now.year, now.year - 1))
+            if moment := next((moment for moment in dates if moment and moment.date() <= now.date()), None):
+                return moment
+        day_word = _day_words()[0].search(text.lower())
+        if not (clock and (day_word or clock[0] == text.strip())):
+            return None
+        moment = _at_time(now - timedelta(days=_day_words()[1][day_word[0]] if day_word else 0), clock)
+        return moment if moment <= now else None
 
+    def is_after_capture(self, moment: datetime) -> bool:
+        if not self.captured_at:
+            return False
+        # Without a zone, the publisher's clock may be up to 14 hours ahead of UTC.
+        return moment > local_time(self.captured_at, self.zone) + timedelta(hours=1 if self.zone else 14)
 
-def parse_recent_date(text: str, captured_at: datetime, zone: tzinfo | None) -> datetime | None:
-    """Sites print only the time for today's articles, and leave out the year for this year's."""
-    if not (found := RECENT.fullmatch(text)):
-        return None
-    now = local_time(captured_at, zone)
-    month, day = int(found["month"] or now.month), int(found["day"] or now.day)
-    try:
-        moment = datetime(now.year, month, day, int(found["hour"]), int(found["minute"]))
-    except ValueError:
-        return None
-    return moment if moment <= now else None
+    def _date(self, match: re.Match[str], year: int) -> datetime | None:
+        name, day = match["month"].lower(), int(match["day"])
+        month = int(name) if name.isdecimal() else _months(self._base_language).get(name)
+        if month and match.re is SLASHED and day <= 12:
+            # 01/02/2024 is read both ways in English, and is better left undated than misdated.
+            if month > 12 or (self.language or "").lower() == "en-us":
+                day, month = month, day
+            elif day != month and (self.language or "en").lower() == "en":
+                return None
+        try:
+            moment = datetime(year, month or 0, day)
+        except ValueError:
+            return None
+        clock = TIME.search(match.string, match.end())
+        clock = (
+            clock
+            if clock and clock.start() - match.end() <= TIME_DISTANCE
+            else TIME.search(match.string[: match.start()])
+        )
+        return (_at_time(moment, clock) if clock else moment) if _is_plausible(moment) else None
+
+    @property
+    def _base_language(self) -> str:
+        return re.split("[-_]", self.language or "en")[0].lower()
 
 
 def local_time(moment: datetime, zone: tzinfo | None) -> datetime:
     return (moment.astimezone(zone) if moment.tzinfo and zone else moment).replace(tzinfo=None, microsecond=0)
 
 
-@cache
+def _is_plausible(moment: datetime) -> bool:
+    return moment.year in PLAUSIBLE_YEARS and (moment.year, moment.month, moment.day) != UNIX_EPOCH
+
+
+def _at_time(day: datetime, clock: re.Match[str]) -> datetime:
+    hour = int(clock[1]) % 12 + 12 * (clock[3].lower() == "p") if clock[3] else int(clock[1])
+    return day.replace(hour=hour, minute=int(clock[2]), second=0)
+
+
+@lru_cache(maxsize=256)
 def _months(language: str) -> dict[str, int]:
+    """The language's month names in all their forms, and English ones, which templates often leave in place."""
+    # Pages often declare their country for their language.
+    language = COUNTRIES_FOR_LANGUAGES.get(language, language)
     names = (
-        get_month_names(width, context, locale=language)
+        get_month_names(width, context, locale=locale)
+        for locale in ("en", language)
+        if locale.isalpha() and localedata.exists(locale)
         for width in ("abbreviated", "wide")
         for context in ("format", "stand-alone")
     )
-    return {name.lower().rstrip("."): number for months in names for number, name in months.items()}
+    return {"sept": 9} | {
+        name.lower().rstrip(".").split()[-1]: number for months in names for number, name in months.items()
+    }
+
+
+@cache
+def _day_words() -> tuple[re.Pattern[str], dict[str, int]]:
+    words = yaml.safe_load((files("newsmill.conf") / "day_words.yaml").read_bytes())
+    days_ago = dict.fromkeys(words["today"], 0) | dict.fromkeys(words["yesterday"], 1)
+    return re.compile(rf"(?<![^\W\d])(?:{'|'.join(days_ago)})(?![^\W\d])"), days_ago

@@ -3,25 +3,26 @@
 import logging
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 from zoneinfo import ZoneInfo
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
 from newsmill.recipe.model import Recipe
-from newsmill.recipe.sites import Layout, Site
+from newsmill.recipe.sites import Site
 from newsmill.udfs.article_urls import url_problem
-from newsmill.udfs.extraction.fallback import GENERIC_LAYOUT, find_body
+from newsmill.udfs.extraction.dates import Calendar
 from newsmill.udfs.extraction.fields import FieldReader
+from newsmill.udfs.extraction.generic import GenericPage
 from newsmill.udfs.extraction.metadata import Metadata
 from newsmill.udfs.extraction.parse import parse_page
-from newsmill.udfs.extraction.text import paragraphs
+from newsmill.udfs.extraction.rules import RuledPage, page_problem
 from newsmill.udfs.limits import UnusablePageError
-from newsmill.udfs.normalize import normalize_text
+from newsmill.udfs.normalize import normalize_line
 from newsmill.udfs.urls import host_of
 from newsmill.udfs.warc.captures import Capture
 
-MAX_TEASER_LENGTH = 1500
-"""Many sites mark an article as paid and still send all of it."""
+MAX_BREADCRUMBS = 10
 
 
 @dataclass
@@ -37,22 +38,32 @@ class Extraction:
     content: str | None = None
     authors: list[str] | None = None
     category: str | None = None
+    breadcrumbs: list[str] | None = None
     published: datetime | None = None
     keywords: list[str] | None = None
     comments: int | None = None
+    field_sources: dict[str, str] | None = None
 
 
 class Extractor:
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
-        self._sites = {host_of(host): site for site in recipe.sites for host in site.hosts}
+        self._sites: dict[str, list[Site]] = {}
+        for site in sorted(recipe.sites, key=lambda site: -len(site.path)):
+            for host in site.hosts:
+                self._sites.setdefault(host_of(host), []).append(site)
 
     def site_of(self, url: str) -> Site | None:
-        """The site with the longest host that is the URL's host or a parent of it."""
+        """The site with the longest host that is the URL's host or a parent of it, and the longest path."""
         host = host_of(url)
-        while host and host not in self._sites:
+        while host:
+            for site in self._sites.get(host, ()):
+                if not site.path or f"/{url.partition('//')[2].partition('/')[2]}/".lower().startswith(
+                    f"{site.path.lower()}/"
+                ):
+                    return site
             host = host.partition(".")[2]
-        return self._sites.get(host)
+        return None
 
     def source_of(self, url: str) -> str | None:
         site = self.site_of(url)
@@ -75,59 +86,43 @@ class Extractor:
 
     def _extract(self, capture: Capture) -> Extraction:
         site = self.site_of(capture.url) if capture.url else None
-        if capture.url and (problem := url_problem(capture.url, site)):
-            raise UnusablePageError(problem)
+        _refuse(capture.url and url_problem(capture.url, site))
         tree = parse_page(capture.payload, capture.content_type)
         url = capture.url or _own_url(tree)
         site = site or self.site_of(url)
-        if site:
-            _check_page(tree, site)
         metadata = Metadata(tree)
-        if metadata.is_live_blog:
-            raise UnusablePageError("live_blog")
-        layout, body = _match_layout(tree, site) or _generic_layout(tree, metadata)
+        _refuse((site and page_problem(tree, site)) or (metadata.is_live_blog and "live_blog"))
+        page = (site and RuledPage.match(tree, metadata, site)) or GenericPage(tree, metadata, url)
 
         timezone = (site and site.timezone) or self._recipe.timezone
-        language = (site and site.language) or self._recipe.language
-        fields = FieldReader(tree, layout, metadata)
+        language = (site and site.language) or self._recipe.language or metadata.language
+        calendar = Calendar(ZoneInfo(timezone) if timezone else None, language, capture.captured_at)
+        fields = FieldReader(page.candidates)
+        published = fields.date("published", calendar, trust_source=isinstance(page, RuledPage))
+        _refuse(isinstance(page, GenericPage) and page.problem(is_dated=bool(published)))
         article = Extraction(
             source=self.source_of(url),
-            rule=layout.name if layout is GENERIC_LAYOUT or not site else f"{site.source}/{layout.name}",
-            is_teaser=bool(layout.teaser and tree.css_first(layout.teaser)),
+            rule=page.name,
+            is_teaser=page.is_teaser,
             headline=fields.text("headline"),
             brief=fields.text("brief"),
             authors=fields.names("authors"),
             category=fields.text("category"),
-            published=fields.date(capture.captured_at, ZoneInfo(timezone) if timezone else None, language),
+            breadcrumbs=list(filter(None, map(normalize_line, metadata.breadcrumbs[:MAX_BREADCRUMBS]))) or None,
+            published=published,
             keywords=fields.names("keywords"),
             comments=fields.count("comments"),
+            # Last, because reading it changes the tree.
+            content=fields.paragraphs("content"),
+            field_sources=fields.sources,
         )
-        content = paragraphs(body, layout.drop) if body else "\n".join(next(metadata.candidates("content")))
-        article.content = normalize_text(content)
-        if not article.content:
-            raise UnusablePageError("no_content")
-        if layout is GENERIC_LAYOUT and metadata.is_paywalled and len(article.content) < MAX_TEASER_LENGTH:
-            raise UnusablePageError("paywall")
+        _refuse(not article.content and "no_content")
         return article
 
 
-def _check_page(tree: LexborHTMLParser, site: Site) -> None:
-    # A selector that matches nothing walks the whole tree, so all of them first share one walk.
-    if site.reject_pages and tree.css_first(", ".join(site.reject_pages.values())):
-        raise UnusablePageError(next(reason for reason, where in site.reject_pages.items() if tree.css_first(where)))
-
-
-def _match_layout(tree: LexborHTMLParser, site: Site | None) -> tuple[Layout, LexborNode] | None:
-    for layout in site.layouts if site else ():
-        if (not layout.match or tree.css_first(layout.match)) and (body := tree.css_first(layout.content)):
-            return layout, body
-    return None
-
-
-def _generic_layout(tree: LexborHTMLParser, metadata: Metadata) -> tuple[Layout, LexborNode | None]:
-    if not metadata.declares_article:
-        raise UnusablePageError("not_article")
-    return GENERIC_LAYOUT, find_body(tree)
+def _refuse(reason: str | Literal[False] | None) -> None:
+    if reason:
+        raise UnusablePageError(reason)
 
 
 def _own_url(tree: LexborHTMLParser) -> str:

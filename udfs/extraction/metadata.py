@@ -1,4 +1,4 @@
-"""What a page says about itself in JSON-LD and meta tags."""
+"""What a page says about itself in JSON-LD, meta tags and microdata."""
 
 import json
 from collections.abc import Iterator
@@ -7,22 +7,40 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
-# For each field: its key in JSON-LD, then meta tags, in order of trust.
+from newsmill.udfs.extraction.text import line
+
+Candidate = tuple[str, list[str]]
+"""Where a field's values were found, and the values."""
+
+# For each field: its name in schema.org, then meta tags, in order of trust.
 SOURCES = {
     "headline": ("headline", ("og:title", "twitter:title")),
     "brief": ("description", ("og:description", "description")),
-    "authors": ("author", ("author", "article:author")),
-    "category": ("articleSection", ("article:section",)),
-    "published": ("datePublished", ("article:published_time", "datepublished")),
+    "authors": ("author", ("author", "article:author", "dc.creator", "dcterms.creator", "parsely-author", "byl")),
+    "category": ("articleSection", ("article:section", "section", "parsely-section")),
+    "published": (
+        "datePublished",
+        (
+            *("article:published_time", "og:article:published_time", "og:published_time", "datepublished"),
+            *("pubdate", "publishdate", "publish-date", "publish_date", "publication_date", "parsely-pub-date"),
+            *("dc.date.issued", "dcterms.issued", "dcterms.created", "dc.date", "date"),
+        ),
+    ),
     "keywords": ("keywords", ("news_keywords", "keywords", "article:tag")),
     "comments": ("commentCount", ()),
     "content": ("articleBody", ()),
+}
+MICRODATA = {
+    "authors": "[itemprop~=author] [itemprop~=name]",
+    "published": "[itemprop~=datePublished]",
+    "category": "[itemprop~=articleSection]",
 }
 ARTICLE_TYPE_ENDINGS = ("Article", "BlogPosting")
 
 
 class Metadata:
     def __init__(self, tree: LexborHTMLParser) -> None:
+        self._tree = tree
         self._tags: dict[str, list[str]] = {}
         self._scripts: list[str] = []
         for node in tree.css('meta, script[type="application/ld+json"]'):
@@ -34,29 +52,71 @@ class Metadata:
             if name and content:
                 self._tags.setdefault(name.lower(), []).append(content)
 
-    def candidates(self, field: str) -> Iterator[list[str]]:
-        """The field's values according to each source in turn."""
+    def candidates(self, field: str) -> Iterator[Candidate]:
         key, tags = SOURCES[field]
-        for values in (_texts(self._article.get(key)), *(self._tags.get(tag, []) for tag in tags)):
-            # Open Graph allows a profile's address in place of a name.
-            yield [value for value in values if not value.startswith(("http://", "https://"))]
+        yield f"json-ld {key}", self._names(self._article.get(key))
+        for tag in tags:
+            if tag in self._tags:
+                yield f"meta {tag}", _without_addresses(self._tags[tag])
+        if field == "published":
+            # SEO plug-ins describe an article as a WebPage too.
+            yield f"json-ld {key}", [date for item in self._items for date in self._names(item.get(key))]
+        if field in MICRODATA and (node := self._tree.css_first(MICRODATA[field])):
+            yield f"microdata {key}", [line(node)]
+
+    def first(self, field: str) -> str | None:
+        return next((values[0] for _, values in self.candidates(field) if values), None)
+
+    @property
+    def site_name(self) -> str | None:
+        return next(iter(self._tags.get("og:site_name", ())), None)
+
+    @property
+    def language(self) -> str | None:
+        declared = self._tree.root and self._tree.root.attrs.get("lang")
+        return declared or next(iter(self._tags.get("og:locale", ())), None)
+
+    @property
+    def breadcrumbs(self) -> list[str]:
+        trail = next((item for item in self._items if item.get("@type") == "BreadcrumbList"), {})
+        steps = _objects(trail.get("itemListElement"))
+        return [name for step in steps for name in self._names(step.get("name") or _objects(step.get("item")))]
 
     @property
     def declares_article(self) -> bool:
         return bool(self._article) or "article" in self._tags.get("og:type", ())
 
     @property
+    def has_article_schema(self) -> bool:
+        """Stronger than Open Graph's type, which many sites put on every page."""
+        return bool(self._article)
+
+    @property
     def is_live_blog(self) -> bool:
-        return any("LiveBlogPosting" in _texts(item.get("@type")) for item in self._items)
+        return any("LiveBlogPosting" in _as_list(item.get("@type")) for item in self._items)
 
     @property
     def is_paywalled(self) -> bool:
-        return str(self._article.get("isAccessibleForFree")).lower() == "false"
+        tiers = self._tags.get("article:content_tier", ())
+        return str(self._article.get("isAccessibleForFree")).lower() == "false" or "locked" in tiers
+
+    def _names(self, value: Any) -> list[str]:
+        """Texts, or the names of objects, which may be given by reference."""
+        items = (
+            self._by_id.get(str(item.get("@id")), {}) | item if isinstance(item, dict) else item
+            for item in _as_list(value)
+        )
+        names = (name for item in items for name in _as_list(item.get("name") if isinstance(item, dict) else item))
+        return _without_addresses([str(name) for name in names if isinstance(name, str | int)])
+
+    @cached_property
+    def _by_id(self) -> dict[str, dict[str, Any]]:
+        return {str(item["@id"]): item for item in self._items if "@id" in item}
 
     @cached_property
     def _article(self) -> dict[str, Any]:
         for item in self._items:
-            if any(kind.endswith(ARTICLE_TYPE_ENDINGS) for kind in _texts(item.get("@type"))):
+            if any(str(kind).endswith(ARTICLE_TYPE_ENDINGS) for kind in _as_list(item.get("@type"))):
                 return item
         return {}
 
@@ -64,12 +124,14 @@ class Metadata:
     def _items(self) -> list[dict[str, Any]]:
         items = []
         for script in self._scripts:
+            # What surrounds the JSON, such as CDATA marks or a semicolon, is not worth losing it for.
+            text = script.strip().removeprefix("//").removeprefix("<![CDATA[").lstrip()
             try:
-                document = json.loads(script, strict=False)
+                document, _ = json.JSONDecoder(strict=False).raw_decode(text)
             except (ValueError, RecursionError):
                 continue
             for item in _objects(document):
-                items += [item, *_objects(item.get("@graph"))]
+                items += [item, *_objects(item.get("@graph")), *_objects(item.get("mainEntity"))]
         return items
 
 
@@ -81,6 +143,6 @@ def _objects(value: Any) -> list[dict[str, Any]]:
     return [item for item in _as_list(value) if isinstance(item, dict)]
 
 
-def _texts(value: Any) -> list[str]:
-    names = (item.get("name") if isinstance(item, dict) else item for item in _as_list(value))
-    return [str(name) for name in names if isinstance(name, str | int)]
+def _without_addresses(values: list[str]) -> list[str]:
+    """Open Graph and schema.org allow a profile's address in place of a name."""
+    return [value for value in values if not value.startswith(("http://", "https://"))]

@@ -1,5 +1,6 @@
 """From an imported file's rows to rows of `pages`."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -25,6 +26,7 @@ CONVERTERS: dict[str, Callable[[Any], Any]] = {
     "comments": to_count,
     "split": to_split,
 }
+MAX_LABEL_LENGTH = 100
 COLUMNS = (*CONVERTERS, "published")
 
 
@@ -53,6 +55,7 @@ def read_articles(path: str, options: ImportOptions, recipe: Recipe) -> Iterator
         row["published"] = convert(
             theirs["published"], partial(to_published, zone=zone, date_format=options.date_format)
         )
+        row["other_columns"] = _other_columns(values, theirs)
         row["digest"] = fingerprint(row)
         row["source"] = row["source"] or sites.source_of(row["url"] or "")
         yield row | {"external_id": row["id"], "given_split": row["split"], "as_is": options.as_is}
@@ -67,6 +70,17 @@ def finish_row(row: Row, measure: Measurer | None) -> Row:
     row["content"] = normalize_text(row["content"])
     row["article_key"] = article_key(row["url"]) if row["url"] else None
     return row | measure(row["content"]) if measure else row
+
+
+def _other_columns(values: Row, theirs: dict[str, str]) -> dict[str, str] | None:
+    """Short values of the columns that are not ours, so that a recipe can make a task of one."""
+    others = ((name, value) for name, value in values.items() if name and name not in theirs.values())
+    texts = (
+        (re.sub(r"\W+", "_", name), to_text(value))
+        for name, value in others
+        if not isinstance(value, dict | list | bytes)
+    )
+    return {name: text for name, text in texts if text and len(text) <= MAX_LABEL_LENGTH} or None
 
 
 def _convert(values: Row, place: str, column: str, converter: Callable[[Any], Any]) -> Any:

@@ -109,4 +109,4 @@ def _find_header(lines: Iterator[str], is_known_column: Callable[[str], bool]) -
             raise ValueError(f"the header on line {number} names a column twice")
         if known:
             return number, delimiter, readings[delimiter]
-    raise ValueError("found no header with a `content` column. Add one, or map yours with --column content=NAME")
+    raise ValueError("found no header line that names the expected columns")

@@ -7,7 +7,7 @@ from datetime import date, datetime, time, tzinfo
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from newsmill.udfs.extraction.dates import DAY_FIRST, ISO, PLAUSIBLE_YEARS, local_time, parse_date
+from newsmill.udfs.extraction.dates import DAY_FIRST, ISO, PLAUSIBLE_YEARS, Calendar, local_time
 from newsmill.udfs.extraction.fields import LIST_SEPARATOR
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "\\n"}
@@ -70,7 +70,7 @@ def _parse_moment(text: str, zone: tzinfo | None, date_format: str | None) -> da
             return datetime.fromisoformat(text)
         if MAIL_DATE.match(text):
             return parsedate_to_datetime(text)
-        if DAY_FIRST.match(text) and (moment := parse_date(text, zone)):
+        if DAY_FIRST.match(text) and (moment := Calendar(zone).full_date(text)):
             return moment
     except ValueError:
         pass

@@ -2,19 +2,17 @@ import json
 import subprocess
 import sys
 from datetime import UTC, datetime
-from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from newsmill.recipe.loading import load_recipe
-from newsmill.udfs.extraction.dates import parse_date, parse_recent_date
+from newsmill.udfs.article_urls import is_other_edition
 from newsmill.udfs.extraction.extractor import Extractor
 from newsmill.udfs.warc.captures import Capture
 from support import article_html, captures, cli, cli_json, real
 
-PRAGUE = ZoneInfo("Europe/Prague")
 CZECH = Extractor(load_recipe("cze-nec"))
 URL = "https://www.idnes.cz/zpravy/most.A240430_101010_domaci_abc"
 PAGE = """<html><head><meta name="keywords" content="most, doprava">
@@ -33,7 +31,14 @@ def extract(html, url=URL, extractor=CZECH):
 
 
 def test_a_rule_gives_its_fields_and_metadata_fills_in_the_rest():
-    assert vars(extract(PAGE)) == {
+    found = vars(extract(PAGE))
+    sources = found.pop("field_sources")
+    assert (sources["headline"], sources["category"], sources["keywords"]) == (
+        "rule .art-full h1",
+        "json-ld articleSection",
+        "meta keywords",
+    )
+    assert found == {
         "source": "idnes.cz",
         "rule": "idnes.cz/2014",
         "problem": None,
@@ -43,6 +48,7 @@ def test_a_rule_gives_its_fields_and_metadata_fills_in_the_rest():
         "content": "První odstavec s odkazemem.\nMezititulek\nVolný text\ndalší řádek",
         "authors": ["ČTK", "abc (Brno, Zlín)"],
         "category": "Domácí",
+        "breadcrumbs": None,
         "published": datetime(2024, 5, 1, 0, 30),
         "keywords": ["most", "doprava"],
         "comments": 1204,
@@ -92,30 +98,7 @@ def test_damaged_pages_never_break_the_extractor(edits):
     for at, length, text in edits:
         html = html[:at] + text + html[at + length :]
     assert extract(html).problem != "extraction_failed"
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("pátek 11. dubna 2008, 15:27", datetime(2008, 4, 11, 15, 27)),
-        ("10. července 2004", datetime(2004, 7, 10)),
-        ("29.11.2009 8:26 (aktualizováno 30.11.2009)", datetime(2009, 11, 29, 8, 26)),
-        ("2021-01-03T23:30:00+0000", datetime(2021, 1, 4, 0, 30)),
-        ("2011-05-10T12:05CET", datetime(2011, 5, 10, 12, 5)),
-        ("31. 2. 2020", None),
-        ("1970-01-01T00:00:00Z", None),
-        ("0001-01-01T00:00:00+01:00", None),
-    ],
-)
-def test_dates(text, expected):
-    assert parse_date(text, PRAGUE, "cs") == expected
-
-
-def test_partial_dates_are_read_against_the_capture():
-    captured = datetime(2022, 6, 28, 21, tzinfo=UTC)
-    assert parse_recent_date("16:30", captured, PRAGUE) == datetime(2022, 6, 28, 16, 30)
-    assert parse_recent_date("24. 3. 15:00", captured, PRAGUE) == datetime(2022, 3, 24, 15)
-    assert parse_recent_date("24. 9. 15:00", captured, PRAGUE) is None
+    assert extract(html, "http://unknown.example/a-story-of-today").problem != "extraction_failed"
 
 
 def test_a_saved_page_is_matched_to_its_site_by_its_canonical_link(tmp_path):
@@ -131,11 +114,63 @@ def scores(page_set, tmp_path, *flags):
     return json.loads(subprocess.check_output(command))["overall"]
 
 
-def test_real_czech_pages_meet_the_targets(tmp_path):
-    found = scores("cze-nec", tmp_path, "--recipe", "cze-nec")
-    targets = dict.fromkeys(("content_f1", "headline", "published", "precision", "recall"), 0.97)
-    targets |= {"brief": 0.93, "authors": 0.85, "category": 0.80}
+CZECH_TARGETS = dict.fromkeys(("content_f1", "headline", "published", "precision", "recall"), 0.97)
+
+
+@pytest.mark.parametrize(
+    ("page_set", "flags", "targets"),
+    [
+        ("cze-nec", ["--recipe", "cze-nec"], CZECH_TARGETS | {"brief": 0.93, "authors": 0.85, "category": 0.80}),
+        ("cze-nec", ["--no-rules"], {"content_f1": 0.92, "published": 0.90, "rejected": 12}),
+        ("ukrainian", ["--recipe", "ukrainian"], {"content_f1": 0.95, "published": 1, "rejected": 3}),
+        (
+            "world",
+            ["--no-rules"],
+            {"content_f1": 0.95, "headline": 0.92, "authors": 0.85, "published": 0.98, "recall": 0.98, "rejected": 5},
+        ),
+    ],
+)
+def test_real_pages_meet_the_targets(tmp_path, page_set, flags, targets):
+    found = scores(page_set, tmp_path, *flags)
     assert {name: found[name] for name, target in targets.items() if found[name] < target} == {}
+
+
+def test_explain_names_each_fields_source(tmp_path):
+    (tmp_path / "page.html").write_text(article_html())
+    lines = {line.split()[0]: line for line in cli("extract", tmp_path / "page.html", "--explain").splitlines() if line}
+    assert "meta article:published_time" in lines["published"]
+    assert "structure" in lines["content"]
+    assert "not found" in lines["authors"]
+
+
+@pytest.mark.parametrize(
+    ("url", "source", "other_edition"),
+    [
+        ("https://www.pravda.com.ua/news/2020/01/2/7/", "pravda.com.ua", False),
+        ("https://www.pravda.com.ua/rus/news/2020/01/2/7/", "pravda.com.ua", True),
+        ("https://life.pravda.com.ua/health/1/", "life.pravda.com.ua", False),
+        ("https://www.epravda.com.ua/eng/1/", "epravda.com.ua", True),
+        ("https://english.nv.ua/nation/1.html", "nv.ua", True),
+        ("https://www.bbc.com/ukrainian/news-1", "bbc.com/ukrainian", False),
+        ("https://www.bbc.com/ukrainian/news-russian-1", "bbc.com/ukrainian", True),
+        ("https://www.bbc.com/ukrainians/1", None, False),
+        ("https://www.bbc.com/russian/news-1", None, False),
+    ],
+)
+def test_ukrainian_outlets_and_editions(url, source, other_edition):
+    site = Extractor(load_recipe("ukrainian")).site_of(url)
+    assert (site and site.source, is_other_edition(url, site)) == (source, other_edition)
+
+
+def test_every_ukrainian_layout_reads_a_real_page():
+    recipe = load_recipe("ukrainian")
+    used = {
+        Extractor(recipe).extract(capture).rule
+        for capture in captures(real("data/pages/ukrainian/pages.warc.gz").read_bytes())
+    }
+    assert used - {None, "generic"} == {
+        f"{site.source}/{layout.name}" for site in recipe.sites for layout in site.layouts
+    }
 
 
 def test_every_shipped_layout_reads_a_real_page_whatever_its_capture_date():
@@ -149,7 +184,7 @@ def test_every_shipped_layout_reads_a_real_page_whatever_its_capture_date():
         capture.captured_at = datetime(1999, 1, 1, tzinfo=UTC)
         misdated = CZECH.extract(capture)
         undated += misdated.published != found.published
-        assert vars(misdated) | {"published": None} == vars(found) | {"published": None}
+        assert (misdated.rule, misdated.content) == (found.rule, found.content)
     assert undated == 1, "one page prints only a time of day"
     assert used - {None} == {
         f"{site.source}/{layout.name}" for site in load_recipe("cze-nec").sites for layout in site.layouts

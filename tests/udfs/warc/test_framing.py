@@ -162,3 +162,18 @@ def test_one_large_file_among_small_ones_is_shared_evenly():
     sizes = [sum(part.end - part.start for part in task) for task in tasks]
     assert len(tasks) >= 8
     assert max(sizes) <= 2 * min(sizes) + 50_000
+
+
+@given(st.sampled_from(list(ARCHIVES)), st.sets(st.sampled_from(list(BODIES))))
+def test_stepping_over_unwanted_records_misses_no_wanted_one(kind, wanted):
+    skipped = Counter()
+    assert good(captures(ARCHIVES[kind], wants_url=wanted.__contains__, skipped=skipped)).keys() == wanted
+    assert skipped.total() == len(BODIES) - len(wanted)
+
+
+def test_an_unwanted_record_that_is_cut_or_shares_its_member_hides_nothing():
+    first, second = (warc_record(f"http://{host}.example/", "same size", gzip=False) for host in "ab")
+    for archive in (gzip.compress(first)[:-30] + gzip.compress(second) * 2, gzip.compress(first + second) * 2):
+        assert [c.url for c in captures(archive, wants_url=lambda url: "//b" in url) if not c.problem] == [
+            "http://b.example/"
+        ] * 2

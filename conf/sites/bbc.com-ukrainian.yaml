@@ -1,0 +1,7 @@
+source: bbc.com/ukrainian
+names: [BBC News Україна, BBC Україна, Бі-бі-сі]
+hosts: [bbc.com, bbc.co.uk]
+language: uk
+timezone: Europe/Kyiv
+path: /ukrainian
+other_editions: '[-_]russian[-/_]'

@@ -1,0 +1,6 @@
+source: eurointegration.com.ua
+names: [Європейська правда]
+hosts: [eurointegration.com.ua]
+language: uk
+timezone: Europe/Kyiv
+other_editions: '//[^/]+/(rus|eng)/'

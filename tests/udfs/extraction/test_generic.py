@@ -1,0 +1,91 @@
+import json
+from datetime import UTC, datetime
+
+import pytest
+
+from newsmill.recipe.loading import load_recipe
+from newsmill.udfs.extraction.extractor import Extractor
+from newsmill.udfs.warc.captures import Capture
+from support import prose
+
+TEXT = prose(1)
+BODY = "".join(f"<p>{line}</p>" for line in TEXT.split("\n"))
+TEASERS = "".join(
+    f"<div><h3><a href='/{n}'>Another story, number {n}</a></h3><p>{prose(n)[:200]}.</p></div>" for n in range(2, 12)
+)
+LEAD = "The bridge will close for the whole summer, the council said."
+
+
+def extract(main, head="", url="http://a.example/bridge-closes-for-summer"):
+    html = f"""<html lang="cs"><head><title>Bridge closes | A</title>{head}</head><body>
+    <header><span class="date">5. května 2024</span><nav><a href="/">Home</a><a href="/s">Sport</a></nav>
+    <a href="/1">One</a><br><a href="/2">Two</a><br><a href="/3">Three</a><br><a href="/4">Four</a></header>
+    <main class="has-sidebar">{main}</main><div>{TEASERS}</div>
+    <div id="comments"><p>{prose(99) * 3}</p></div><footer>All rights reserved.</footer></body></html>"""
+    capture = Capture(url, datetime(2024, 5, 5, 12, tzinfo=UTC), html.encode())
+    return Extractor(load_recipe("generic", ["timezone=Europe/Prague"])).extract(capture)
+
+
+def story(dateline="12. dubna 2024, 9:30", body=BODY):
+    return f"""<h1>Bridge closes</h1><div class="byline">By Ann Example and Bo Sample</div><div>{dateline}</div>
+    <p class="standfirst">{LEAD}</p><div>{body}</div>"""
+
+
+def schema(**fields):
+    return f'<script type="application/ld+json">{json.dumps({"@type": "NewsArticle"} | fields)}</script>'
+
+
+def test_structure_alone_gives_the_fields_and_none_of_the_furniture():
+    furniture = "<figure><figcaption>A caption of some length, ending so.</figcaption></figure>"
+    furniture += "<div class='shareBar'>Share this.</div>"
+    found = extract(story(body=BODY.replace("</p>", f"</p>{furniture}", 1)))
+    assert (found.headline, found.brief, found.content) == ("Bridge closes", LEAD, TEXT)
+    assert (found.authors, found.published) == (["Ann Example", "Bo Sample"], datetime(2024, 4, 12, 9, 30))
+    assert found.field_sources["published"] == "text near the headline"
+
+
+@pytest.mark.parametrize(
+    ("dateline", "head", "expected"),
+    [
+        ("včera, 14:05", "", datetime(2024, 5, 4, 14, 5)),
+        ("Aktualizováno 3. 5. 2024", schema(dateModified="2024-05-03"), None),
+        ("1. 5. 2024, aktualizováno 3. 5. 2024", "", datetime(2024, 5, 1)),
+        ("1. 5. 2024", schema(datePublished="2024-06-01T10:00:00Z"), datetime(2024, 5, 1)),
+        ("1. 6. 2024", "", None),
+        ('<time datetime="2024-05-01T22:30:00Z">Thursday</time>', "", datetime(2024, 5, 2, 0, 30)),
+    ],
+)
+def test_neither_a_modification_nor_the_future_is_the_publication_date(dateline, head, expected):
+    found = extract(story(dateline), head)
+    assert (found.problem, found.published) == (None, expected)
+
+
+def test_json_ld_references_breadcrumbs_and_a_body_that_is_only_declared():
+    steps = [{"name": name} for name in ("Home", "Transport", "Bridge closes")]
+    graph = [
+        {"@type": "Article", "author": {"@id": "#a"}, "articleBody": TEXT * 9},
+        {"@id": "#a", "name": "Cy Placeholder"},
+        {"@type": "BreadcrumbList", "itemListElement": steps},
+    ]
+    found = extract("<h1>Bridge closes</h1>", schema(**{"@type": None, "@graph": graph}))
+    assert (found.authors, found.category, found.content) == (["Cy Placeholder"], "Transport", TEXT * 9)
+
+
+@pytest.mark.parametrize(
+    ("main", "head", "url", "reason"),
+    [
+        (story(), "", "http://a.example/", "not_article_url"),
+        (
+            f"<h1>Sport</h1>{TEASERS}",
+            '<meta property="og:type" content="article">',
+            "http://a.example/sport",
+            "not_article",
+        ),
+        (story(), schema(isAccessibleForFree=False), "http://a.example/1", "paywall"),
+        (story(body=BODY + "<div class='paywall'>Subscribe to read on.</div>"), "", "http://a.example/1", "paywall"),
+        (story(body=BODY * 4), schema(isAccessibleForFree=False), "http://a.example/1", None),
+    ],
+    ids=range(5),
+)
+def test_verdicts(main, head, url, reason):
+    assert extract(main, head, url).problem == reason

@@ -1,0 +1,1 @@
+"""Labels from what a page printed: category, authors and textual gender."""
