@@ -1,6 +1,6 @@
 """CPU time to read and extract real pages: newsmill beside trafilatura with metadata, in one process.
 
-python benchmarks/extraction.py PAGES.warc.gz [--recipe cze-nec]
+python benchmarks/extraction.py PAGES.warc.gz [--recipe cze-nec] [--no-rules]
 """
 
 import argparse
@@ -40,9 +40,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("warc", type=Path)
     parser.add_argument("--recipe", default="cze-nec")
+    parser.add_argument("--no-rules", action="store_true")
     parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
-    extractor = Extractor(load_recipe(args.recipe))
+    extractor = Extractor(load_recipe(args.recipe, ["sites=[]"] * args.no_rules))
     warc = args.warc.read_bytes()
     run_trafilatura(warc)
     pages = run_newsmill(warc, extractor)

@@ -28,6 +28,10 @@ def run_until(stage: str | None, args: Namespace) -> None:
         fetched = crawling.fetch(pipeline) if downloads else {}
         if fetched.get("records") and not fetched["fetched"] and "pages" not in pipeline.lake.state.tables:
             crawling.require_complete(fetched)
+        if downloads and not {"pages", "fetches"} & pipeline.lake.versions().keys():
+            raise NewsmillError(
+                "These crawls have no article of the recipe's sites. Check the hosts, URL rules and years."
+            )
         pipeline.ingest(inputs or _recipe_inputs(pipeline, remote=args.command in ("run", "ingest")))
         if "curate" in stages:
             pipeline.curate()

@@ -35,7 +35,9 @@ def text(seed, words=120):
 def pages(spark, rows):
     filled = [GOOD | {"id": name, "content": text(name)} | row for name, row in rows.items()]
     schema = schemas.PAGES.append(schemas.MANIFEST.field("labels"))
-    return spark.createDataFrame(pa.Table.from_pylist(filled, schema).to_pylist(), spark_schema(schema))
+    return spark.createDataFrame(
+        pa.Table.from_pylist(filled, schema).to_pylist(maps_as_pydicts="strict"), spark_schema(schema)
+    )
 
 
 def duplicates(spark, rows, recipe="cze-nec"):

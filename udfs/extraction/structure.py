@@ -227,7 +227,7 @@ def _holder_kind(box: Box) -> tuple[object, ...]:
 
 
 def _gains(blocks: list[Block], weights: list[float], aside: list[bool], title: int) -> list[float]:
-    """What each block adds to a box's claim to be the body. Prose past many links and linked titles is other stories."""
+    """What each block adds to a box's claim to be the body. Prose past many links and titles is other stories."""
     gains, nearness, has_begun = [], 1.0, False
     for index, (block, weight) in enumerate(zip(blocks, weights, strict=True)):
         gain = min(weight, 0) / 10 if aside[index] else weight / 2 if weight < 0 else weight
