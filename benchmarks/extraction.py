@@ -14,12 +14,16 @@ import trafilatura
 from warcio import ArchiveIterator
 
 from newsmill.recipe.loading import load_recipe
+from newsmill.udfs.extraction import blocks
 from newsmill.udfs.extraction.extractor import Extractor
 from newsmill.udfs.warc.captures import read_captures
 from newsmill.udfs.warc.framing import Archive
 
 
 def run_newsmill(warc, extractor):
+    # Rounds repeat the same pages, and must not find their class names already known.
+    blocks._read_names.cache_clear()
+    blocks._names_aside.cache_clear()
     captures = read_captures(Archive(io.BytesIO(warc)), extractor.wants_url, Counter())
     return [(capture.offset, capture.length, extractor.extract(capture)) for capture in captures]
 

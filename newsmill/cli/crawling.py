@@ -144,7 +144,7 @@ def _manifest(tables: "Tables", *, has_new: bool, keep: bool) -> "DataFrame":
         return manifest
     # The plan is written to the same staging folder, so the rows must not be read from there lazily.
     new = merged(manifest, read_parquet(tables.spark, schemas.MANIFEST, tables.lake.path(STAGING))).localCheckpoint()
-    if keep and not _same_rows(new, manifest):
+    if keep and not ("manifest" in tables.lake.state.tables and _same_rows(new, manifest)):
         tables.overwrite("manifest", new)
         tables.lake.publish("manifest")
     return new

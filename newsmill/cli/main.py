@@ -1,5 +1,6 @@
 """The entry point. Whatever a command needs is imported only once it has been chosen, so that --help is instant."""
 
+import io
 import os
 import signal
 import sys
@@ -15,6 +16,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     args = build_parser().parse_args(argv)
     # As an exception, so that the lease is released and training ranks are stopped.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         from newsmill.cli.commands import COMMANDS
 

@@ -12,7 +12,7 @@ REFUSED_ROUNDS_TO_STOP = 6
 FAILED_ROUNDS_TO_STOP = 9
 MAX_DOUBLINGS = 5
 MAX_RETRY_AFTER_SECONDS = 600
-HEADROOM = 1.02
+HEADROOM = 1.06
 """Requests reach the server a little unevenly, and it must not see more than the budget."""
 
 

@@ -49,7 +49,7 @@ def read_manifest(path: str) -> Iterator[Row]:
             "warc_offset": record.offset,
             "warc_length": record.length,
             "url": record.url,
-            "digest": record.digest and record.digest.removeprefix("sha1:"),
+            "digest": record.digest and record.digest.strip().upper().removeprefix("SHA1:"),
             "sets": sorted(sets | splits),
             "labels": line.additional_info.labels,
         }

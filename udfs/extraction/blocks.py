@@ -30,7 +30,7 @@ ASIDE_WORDS = re.compile(
     r"|factbox|pullquote|pull-quote|cta|donat\w+|poll|toc|twitter-tweet|instagram-media|tooltip|pagination|timestamp|date|photo|image|img)(?:$|[\s_-])"
 )
 # "has-sidebar" or "tag-sport" describe an element's contents or surroundings, not the element.
-DESCRIBING_CLASS = re.compile(r"(?<!\S)(?:\S*?[_-])?(?:has|with|no|not|is|tag|category|format)[_-]\S*|\S*[:\[]\S*")
+DESCRIBING_CLASS = re.compile(r"(?:.*?[_-])?(?:has|with|no|not|is|tag|category|format)[_-]|.*[:\[]")
 CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 HIDDEN = re.compile(r"display:\s*none")
 
@@ -106,6 +106,9 @@ def flatten(body: LexborNode) -> FlatPage:
                     linked, bold = linked + length * in_link, bold + length * in_bold
         elif tag == "br":
             end_block()
+        elif tag == "nav" and not node.css_first("h1"):
+            # Menus are half of some pages. One that holds the headline was never closed.
+            end_block()
         elif tag not in SKIPPED_TAGS and (child := node.first_child):
             attributes = node.attributes
             names, is_aside = _read_names(attributes.get("class"), attributes.get("id"), attributes.get("itemprop"))
@@ -134,5 +137,11 @@ def flatten(body: LexborNode) -> FlatPage:
 
 @lru_cache(maxsize=1 << 14)
 def _read_names(*values: str | None) -> tuple[str, bool]:
-    names = CAMEL_CASE.sub("-", " ".join(filter(None, values))[:300]).lower()
-    return names, bool(ASIDE_WORDS.search(DESCRIBING_CLASS.sub("", names)))
+    names = " ".join(filter(None, values))[:300]
+    names = names if names.islower() else CAMEL_CASE.sub("-", names).lower()
+    return names, any(map(_names_aside, names.split()))
+
+
+@lru_cache(maxsize=1 << 14)
+def _names_aside(name: str) -> bool:
+    return bool(ASIDE_WORDS.search(name)) and not DESCRIBING_CLASS.match(name)

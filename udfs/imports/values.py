@@ -7,8 +7,9 @@ from datetime import date, datetime, time, tzinfo
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from newsmill.udfs.extraction.dates import DAY_FIRST, ISO, PLAUSIBLE_YEARS, Calendar, local_time
+from newsmill.udfs.extraction.dates import ISO, PLAUSIBLE_YEARS, SLASHED, Calendar, local_time
 from newsmill.udfs.extraction.fields import LIST_SEPARATOR
+from newsmill.udfs.normalize import normalize_line
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "\\n"}
 """How programs and people write a gap. It applies to typed columns only: in a text column "None" is a word."""
@@ -32,7 +33,7 @@ def to_text(value: Any) -> str | None:
 def to_names(value: Any) -> list[str] | None:
     if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
         value = _parse_list(value)
-    items = value if isinstance(value, list) else LIST_SEPARATOR.split(_unless_missing(value) or "")
+    items = value if isinstance(value, list) else LIST_SEPARATOR.split(normalize_line(_unless_missing(value)) or "")
     return list(filter(None, map(to_text, items))) or None
 
 
@@ -70,7 +71,8 @@ def _parse_moment(text: str, zone: tzinfo | None, date_format: str | None) -> da
             return datetime.fromisoformat(text)
         if MAIL_DATE.match(text):
             return parsedate_to_datetime(text)
-        if DAY_FIRST.match(text) and (moment := Calendar(zone).full_date(text)):
+        # Some rows of a file with slashes would be read day first and others month first.
+        if not SLASHED.search(text) and (moment := Calendar(zone).full_date(text)):
             return moment
     except ValueError:
         pass

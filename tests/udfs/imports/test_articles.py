@@ -30,6 +30,8 @@ def read(tmp_path, content, name="a.csv", **options):
     "content",
     [
         CLEAN,
+        CLEAN.replace("2024-01-31", "31 Jan 2024").replace("A, B", "A&nbsp;, B"),
+        CLEAN.replace("2024-01-31", "2024/01/31"),
         "\ufeffExport of 2024\n\n" + CLEAN + ",,,,,\n\n",
         'ID; URL ;Content;Published;Authors;Comments\r\n7;http://idnes.cz;"Žluť, ""kůň""\nb";31. 1. 2024;A, B;3,0',
         CLEAN.replace('"A, B"', "\"['A', 'B']\"").replace("2024-01-31", "2024-01-30T23:00:00Z"),
