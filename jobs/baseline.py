@@ -46,9 +46,10 @@ def fit_features(train: DataFrame, text: str, settings: Baseline, rows: int) -> 
 
 def with_targets(train: DataFrame, counts: dict[str, int]) -> DataFrame:
     """Each class's index, and a weight that gives every class the same say, as macro F1 does."""
-    index = F.array_position(F.lit(list(counts)), F.col("label")).cast("int")
-    weights = [sum(counts.values()) / len(counts) / count for count in counts.values()]
-    return train.select("features", (index - 1).alias("target"), F.element_at(F.lit(weights), index).alias("weight"))
+    mean_count = sum(counts.values()) / len(counts)
+    index = F.element_at(F.map_from_arrays(F.lit(list(counts)), F.lit(list(range(len(counts))))), F.col("label"))
+    weight = F.element_at(F.lit([mean_count / count for count in counts.values()]), index + 1)
+    return train.select("features", index.alias("target"), weight.alias("weight"))
 
 
 def fit_classifier(train: DataFrame, c: float, rows: int, settings: Baseline) -> LogisticRegressionModel:

@@ -22,6 +22,8 @@ def run_until(stage: str | None, args: Namespace) -> None:
 
     stages, inputs = STAGES[: STAGES.index(stage or args.until) + 1], getattr(args, "input", ())
     if args.command == "run" and (args.dry_run or "ingest" not in stages):
+        if inputs:
+            raise NewsmillError("--dry-run, --until discover and --until fetch are for downloads. Leave out --input.")
         return crawl(stages[-1], args)
     with _pipeline(args) as pipeline:
         downloads = args.command == "run" and not inputs and crawling.downloads_by_default(pipeline)
@@ -32,7 +34,7 @@ def run_until(stage: str | None, args: Namespace) -> None:
             raise NewsmillError(
                 "These crawls have no article of the recipe's sites. Check the hosts, URL rules and years."
             )
-        pipeline.ingest(inputs or _recipe_inputs(pipeline, remote=args.command in ("run", "ingest")))
+        pipeline.ingest(inputs or _recipe_inputs(pipeline, args.command))
         if "curate" in stages:
             pipeline.curate()
         if "split" in stages:
@@ -87,7 +89,7 @@ def train(args: Namespace) -> None:
             flags = {"model": args.model, "max_steps": args.max_steps}
             settings = pipeline.recipe.training.model_copy(update={key: value for key, value in flags.items() if value})
             train_task = partial(pipeline.finetune, settings=settings, text=args.text, ranks=args.np)
-        pipeline.ingest(_recipe_inputs(pipeline, remote=False))
+        pipeline.ingest(_recipe_inputs(pipeline, args.command))
         results = [train_task(args.task)] if args.task else _each_task(pipeline.recipe.tasks, train_task, required=True)
         for result in results:
             print(result.model_dump_json() if args.json else format_result(result))
@@ -186,12 +188,15 @@ def _pipeline(args: Namespace, *, must_exist: bool = False) -> Iterator["Pipelin
         raise NewsmillError(explain_failure(error)) from error
 
 
-def _recipe_inputs(pipeline: "Pipeline", *, remote: bool) -> list[str]:
-    """Only `run` and `ingest` go to the network for them."""
+def _recipe_inputs(pipeline: "Pipeline", command: str) -> list[str]:
+    """Only `run` and `ingest` look for new files or go to the network. Other commands need the inputs at most once."""
     from newsmill.commoncrawl.catalogue import LISTING_SUFFIX, recipe_listings
 
     inputs = [*pipeline.recipe.inputs, *recipe_listings(pipeline.recipe.crawl)]
-    return [entry for entry in inputs if remote or not ("://" in entry or entry.endswith(LISTING_SUFFIX))]
+    if command in ("run", "ingest"):
+        return inputs
+    local = [entry for entry in inputs if not ("://" in entry or entry.endswith(LISTING_SUFFIX))]
+    return [] if "pages" in pipeline.lake.state.tables else local
 
 
 def _each_task(

@@ -211,5 +211,6 @@ def test_a_lake_made_from_files_never_starts_a_download_unasked(standin, tmp_pat
     (tmp_path / "a.warc.gz").write_bytes(story(1))
     cli("ingest", "--input", tmp_path / "a.warc.gz", *flags(standin, tmp_path / "lake"))
     cli("run", "--lake", tmp_path / "lake", "--until", "ingest")
+    assert "Leave out --input" in cli_error("run", "--lake", tmp_path / "lake", "--input", tmp_path, "--until", "fetch")
     assert standin.requests == []
     assert "captures" not in Lake(str(tmp_path / "lake")).versions()
