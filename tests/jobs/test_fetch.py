@@ -51,7 +51,11 @@ def test_from_a_sites_name_to_a_dataset_and_through_a_manifest_to_the_same_datas
         [
             story(0, 2021),
             story(21, 2021),
-            warc_record(f"{SITE}/news/20", article_html("Whole"), date="2021-03-02T00:00:00Z"),
+            warc_record(
+                f"{SITE}/news/20",
+                article_html("The whole story at last", published="2019-01-01"),
+                date="2021-03-02T00:00:00Z",
+            ),
         ],
     )
     lake = tmp_path / "lake"
