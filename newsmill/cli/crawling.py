@@ -51,7 +51,7 @@ def fetch(pipeline: Pipeline, manifests: Sequence[str] = (), *, dry_run: bool = 
     chosen_by = recipe.crawl.model_dump(include={"limit", "per_site_and_year", "seed", "captures_per_article"})
 
     def inputs() -> str:
-        versions = [lake.versions().get(name) for name in ("captures", "manifest", "fetches", "pages")]
+        versions = list(map(lake.versions().get, ("captures", "manifest", "fetches", "pages")))
         return fingerprint(versions, crawls, chosen_by, [site.source for site in recipe.sites])
 
     def publish(unfetched: int) -> None:

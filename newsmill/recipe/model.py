@@ -23,7 +23,6 @@ Share = Annotated[float, Field(ge=0, le=1)]
 LABELS = ("source", "category", "gender", "weekday")
 Task = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
 """One of LABELS, or any other column."""
-TextColumn = Literal["content", "headline", "brief"]
 Tokenizer = Literal["fast", "toktok"]
 
 

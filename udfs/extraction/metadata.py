@@ -7,6 +7,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
+from newsmill.files import is_http
 from newsmill.udfs.extraction.text import line
 
 Candidate = tuple[str, list[str]]
@@ -76,7 +77,7 @@ class Metadata:
         declared = self._tree.root and self._tree.root.attrs.get("lang")
         return declared or next(iter(self._tags.get("og:locale", ())), None)
 
-    @property
+    @cached_property
     def breadcrumbs(self) -> list[str]:
         trail = next((item for item in self._items if item.get("@type") == "BreadcrumbList"), {})
         steps = _objects(trail.get("itemListElement"))
@@ -145,4 +146,4 @@ def _objects(value: Any) -> list[dict[str, Any]]:
 
 def _without_addresses(values: list[str]) -> list[str]:
     """Open Graph and schema.org allow a profile's address in place of a name."""
-    return [value for value in values if not value.startswith(("http://", "https://"))]
+    return [value for value in values if not is_http(value)]
