@@ -10,5 +10,5 @@ setup(
         *FOLDERS,
         *(f"{package}.{inner}" for package, folder in FOLDERS.items() for inner in find_packages(folder)),
     ],
-    package_data={"": ["*.yaml", "py.typed"], "newsmill.conf": ["*/*.yaml"]},
+    package_data={"": ["*.yaml", "py.typed"], "newsmill.conf": ["*/*.yaml"], "newsmill.report": ["templates/*"]},
 )

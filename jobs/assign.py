@@ -13,7 +13,7 @@ from newsmill.lake import schemas
 from newsmill.lake.schemas import SPLITS, SUBSETS
 from newsmill.recipe.model import Recipe, Split
 from newsmill.spark.session import task_progress
-from newsmill.spark.tables import Tables
+from newsmill.spark.tables import Tables, settled
 
 MAX_UNDATED_SHARE = 0.05
 MANIFEST = "manifest"
@@ -31,6 +31,7 @@ def split_inputs(articles: DataFrame, pages: DataFrame, recipe: Recipe) -> DataF
     return articles.select(
         "id",
         "published",
+        "source",
         F.col("published").cast("date").alias("day"),
         F.col(recipe.split.stratify_by).alias("stratum"),
         # Equal texts, which only `--as-is` lets through, draw the same lot and so share a split.
@@ -39,7 +40,7 @@ def split_inputs(articles: DataFrame, pages: DataFrame, recipe: Recipe) -> DataF
             F.array_size(F.array_compact(F.array(*(F.col(task).cast("string") for task in recipe.tasks))))
             == len(recipe.tasks)
         ).alias("has_labels"),
-    ).join(pages.select("id", "given_split", "as_is", "sets"), "id")
+    ).join(pages.select("id", "given_split", "as_is", "sets", "language"), "id")
 
 
 def choose_method(rows: DataFrame, settings: Split) -> Method:
@@ -86,8 +87,17 @@ def assign(rows: DataFrame, method: Method, settings: Split) -> DataFrame:
     # One random order for both test subsets makes the smaller a part of the larger.
     shuffled = (F.xxhash64("id", F.lit(settings.seed)), F.col("id"))
     eligible = rows.where("has_labels")
-    for subset, split, order in zip(SUBSETS, ("train", "test", "test"), (newest, shuffled, shuffled), strict=True):
-        members = eligible.where(F.col("split") == split).orderBy(*order).limit(getattr(settings, subset))
+    sizes, train_order = {subset: getattr(settings, subset) for subset in SUBSETS}, newest
+    if settings.train_small_share is not None:
+        sizes["train_small"] = round(
+            settings.train_small_share * rows.where("split IN ('train', 'validation')").count()
+        )
+        # Taking each class's rows at its own pace keeps the classes' shares.
+        stratum = Window.partitionBy("split", "stratum")
+        pace = (F.row_number().over(stratum.orderBy(*shuffled)) - 0.5) / F.count("*").over(stratum)
+        eligible, train_order = eligible.withColumn("pace", pace), (F.col("pace"), F.col("lot"), F.col("id"))
+    for subset, split, order in zip(SUBSETS, ("train", "test", "test"), (train_order, shuffled, shuffled), strict=True):
+        members = eligible.where(F.col("split") == split).orderBy(*order).limit(sizes[subset])
         rows = rows.join(members.select("id", F.lit(True).alias(subset)), "id", "left")
     return rows.fillna(False, list(SUBSETS))
 
@@ -95,15 +105,20 @@ def assign(rows: DataFrame, method: Method, settings: Split) -> DataFrame:
 def run(tables: Tables, recipe: Recipe) -> dict[str, Any]:
     """Writes the table and returns what the dataset card and `status` say of it."""
     with task_progress(tables.spark, "assign"):
-        rows = split_inputs(tables.read("articles"), with_manifest(tables), recipe).localCheckpoint()
+        rows = split_inputs(tables.read("articles"), with_manifest(tables), recipe).transform(settled)
         method = choose_method(rows, recipe.split)
-        assigned = assign(rows, method, recipe.split).localCheckpoint()
+        assigned = assign(rows, method, recipe.split).transform(settled)
         groups = (
             assigned.groupBy("split", "reason")
             .agg(
                 F.count("*").alias("rows"),
                 F.min("day").alias("first"),
                 F.max("day").alias("last"),
+                F.count_if(F.col("as_is") & F.col("sets").isNull()).alias("as_is"),
+                F.collect_set("language").alias("languages"),
+                F.collect_set(
+                    F.when(F.col("source").isin([site.source for site in recipe.sites]), F.col("source"))
+                ).alias("sites"),
                 *(F.count_if(subset).alias(subset) for subset in SUBSETS),
             )
             .collect()
@@ -119,6 +134,8 @@ def run(tables: Tables, recipe: Recipe) -> dict[str, Any]:
         "rows": {split: sum(group.rows for group in groups if group.split == split) for split in SPLITS}
         | {subset: sum(group[subset] for group in groups) for subset in SUBSETS},
         "days": {group.split: [str(group.first), str(group.last)] for group in groups if group.split and group.first},
+        "as_is": sum(group.as_is for group in groups if group.split),
+        **{key: sorted({value for group in groups for value in group[key]}) for key in ("languages", "sites")},
         "unassigned": {group.reason: group.rows for group in groups if not group.split},
     }
 

@@ -1,5 +1,7 @@
 """`pages` to `articles`, `rejects` and `duplicates`. Every page ends in exactly one of the first two."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from pyspark.sql import Column, DataFrame
@@ -10,10 +12,11 @@ from newsmill.jobs.duplicates import find_duplicates
 from newsmill.jobs.filters import with_verdict
 from newsmill.jobs.labels import require_columns, with_labels
 from newsmill.jobs.pages import with_manifest
+from newsmill.jobs.signatures import computed_signatures, stored_signatures
 from newsmill.lake import schemas
 from newsmill.recipe.model import Recipe, Text
 from newsmill.spark.session import task_progress
-from newsmill.spark.tables import Tables
+from newsmill.spark.tables import Tables, no_rows, settled, small_side
 
 
 class Curated(NamedTuple):
@@ -22,10 +25,14 @@ class Curated(NamedTuple):
     duplicates: DataFrame
 
 
-def curate(pages: DataFrame, recipe: Recipe) -> Curated:
+def curate(pages: DataFrame, recipe: Recipe, sign: Callable[[DataFrame], DataFrame] = computed_signatures) -> Curated:
     judged = with_verdict(pages, recipe)
     passed = with_text_style(judged.where(F.col("reason").isNull()), recipe.text)
-    duplicates = find_duplicates(passed.where(~F.col("as_is")), recipe.dedup.min_similarity).localCheckpoint()
+    compared = passed.where(~F.col("as_is"))
+    if compared.isEmpty():
+        duplicates = no_rows(pages.sparkSession, schemas.DUPLICATES)
+    else:
+        duplicates = find_duplicates(compared, sign(compared), recipe.dedup).transform(settled)
     as_duplicate = duplicates.select(
         "id", F.lit("dedup").alias("stage"), F.concat(F.lit("duplicate_"), "kind").alias("reason")
     )
@@ -34,13 +41,15 @@ def curate(pages: DataFrame, recipe: Recipe) -> Curated:
         .select(schemas.REJECTS.names)
         .unionByName(pages.select("id", "url").join(as_duplicate, "id"))
     )
-    articles = with_labels(passed.join(duplicates, "id", "left_anti"), recipe)
+    articles = with_labels(
+        passed.join(small_side(duplicates.select("id"), duplicates.count()), "id", "left_anti"), recipe
+    )
     return Curated(articles, rejects, duplicates.select(schemas.DUPLICATES.names))
 
 
 def with_text_style(pages: DataFrame, style: Text) -> DataFrame:
     if not style.keep_paragraphs:
-        pages = pages.withColumn("content", F.translate("content", "\n", " "))
+        pages = pages.withColumn("content", F.replace("content", F.lit("\n"), F.lit(" ")))
     if style.tidy_headlines:
         pages = pages.withColumns({name: _tidied(name) for name in ("headline", "brief")})
     return pages
@@ -51,8 +60,8 @@ def run(tables: Tables, recipe: Recipe) -> dict[str, Any]:
     with task_progress(tables.spark, "curate"):
         pages = with_manifest(tables)
         require_columns(pages, recipe)
-        curated = curate(pages, recipe)
-        rejects = curated.rejects.localCheckpoint()
+        curated = curate(pages, recipe, partial(stored_signatures, tables))
+        rejects = curated.rejects.transform(settled)
         for name, rows in curated._replace(rejects=rejects)._asdict().items():
             tables.overwrite(name, rows)
         reasons = rejects.groupBy("stage", "reason").count().orderBy(F.desc("count"), "reason").collect()

@@ -8,6 +8,7 @@ from pyspark.sql import functions as F
 from newsmill.errors import NewsmillError
 from newsmill.lake import schemas
 from newsmill.recipe.model import LABELS, Recipe
+from newsmill.spark.tables import settled
 from newsmill.udfs.labels.labeller import Labeller
 
 INFERRED_TYPE = "category string, authors array<string>, gender string"
@@ -35,6 +36,11 @@ def with_labels(pages: DataFrame, recipe: Recipe) -> DataFrame:
     )
 
 
+def label_of(task: str) -> Column:
+    """A label is one string, also where the column holds a list."""
+    return F.when(F.col(task).isNotNull(), F.concat_ws(", ", task))
+
+
 def require_columns(pages: DataFrame, recipe: Recipe) -> None:
     for name in schemas.extra_columns(recipe.tasks):
         if pages.where(_other_column(pages, name).isNotNull()).isEmpty():
@@ -56,7 +62,7 @@ def _inferred(pages: DataFrame, recipe: Recipe) -> DataFrame:
     rows = (
         pages.where(~F.col("as_is") | F.col("labels").isNotNull())
         .select("id", labels.alias("inferred"))
-        .localCheckpoint()
+        .transform(settled)
     )
 
     # "SPORT" and "Sport" are one class, under its most frequent spelling.

@@ -1,3 +1,15 @@
 """Common Crawl to clean, labelled news datasets and the classifiers trained on them."""
 
-__version__ = "0.1.0"
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from newsmill.api import OpenLake
+
+__version__ = "0.2.0"
+
+
+def open_lake(location: object) -> "OpenLake":
+    """A lake's tables and runs, for your own Spark session or notebook."""
+    from newsmill.api import OpenLake
+
+    return OpenLake(location)

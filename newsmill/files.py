@@ -1,7 +1,9 @@
 """Input files, wherever they lie: expanding what the user named, and opening it."""
 
 import glob
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, BinaryIO, cast
 
@@ -47,6 +49,18 @@ def filesystem(location: str) -> tuple[AbstractFileSystem, str]:
 def open_binary(location: str) -> BinaryIO:
     fs, path = filesystem(location)
     return cast(BinaryIO, fs.open(path, "rb"))
+
+
+@contextmanager
+def local_folder(location: str) -> Iterator[str]:
+    """The folder itself, or a temporary copy of a remote one."""
+    fs, path = filesystem(location)
+    if "file" in fs.protocol:
+        yield path
+        return
+    with tempfile.TemporaryDirectory(prefix="newsmill-") as copy:
+        fs.get(f"{path}/", copy, recursive=True)
+        yield copy
 
 
 def describe(location: str) -> InputFile | None:

@@ -8,6 +8,7 @@ from collections import Counter
 from contextlib import redirect_stdout
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 from warcio import StatusAndHeaders, WARCWriter
 
@@ -80,6 +81,14 @@ def cli_error(*arguments):
 
 def table(lake, name):
     return sorted(Lake(str(lake)).read_rows(name), key=lambda row: row.get("id", ""))
+
+
+def baseline_run(lake, task="source"):
+    return cli_json("baseline", "--lake", lake, "--task", task)[0]["run"]
+
+
+def corpus(name):
+    return pq.read_table(real(f"data/corpora/{name}.parquet")).to_pylist()
 
 
 def snapshot(folder):

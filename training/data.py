@@ -1,6 +1,8 @@
-"""A dataset's text as token ids on disk. Ranks map the files, so memory does not grow with the text."""
+"""A dataset's text as token ids on disk, written once. Ranks map the file, so memory does not grow with the text."""
 
-from collections.abc import Iterator
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -9,76 +11,78 @@ import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
-import torch
 
-from newsmill.files import filesystem
-from newsmill.metrics import require_column
+from newsmill.dataset_rows import read_batches
 from newsmill.progress import progress_bar
 
 Indices = npt.NDArray[np.int64]
-CHARACTERS_PER_TOKEN_AT_MOST = 32
-"""Text beyond this many characters for each wanted token is not worth tokenising."""
+NO_LABEL, UNSEEN_CLASS = -1, -2
+SUMMARY_FILE = "summary.json"
 
 
-def labelled_batches(folder: str, task: str, text: str) -> Iterator[pa.RecordBatch]:
-    """The rows that have both the label and the text, in the dataset's order."""
-    fs, path = filesystem(folder)
-    for name in sorted(name for name in fs.ls(path, detail=False) if name.endswith(".parquet")):
-        with fs.open(name, "rb") as file:
-            parquet = pq.ParquetFile(file)
-            require_column(task, parquet.schema_arrow.names)
-            for batch in parquet.iter_batches(1000, columns=["id", task, text]):
-                labels = pc.binary_join(batch[task], ", ") if pa.types.is_list(batch[task].type) else batch[task]
-                rows = pa.record_batch({"id": batch["id"], "label": labels.cast(pa.string()), "text": batch[text]})
-                if len(rows := rows.drop_null()):
-                    yield rows
+def rows_with_text(folder: str, text: str, tasks: Sequence[str] = ()) -> Iterator[pa.RecordBatch]:
+    """In the dataset's order, which is also that of the stored tokens."""
+    batches = (batch.filter(batch[text].is_valid()) for batch in read_batches(folder, ["id", "published", text], tasks))
+    return filter(len, batches)
 
 
-def tokenize(batches: Iterator[pa.RecordBatch], tokenizer: Any, target: Path) -> None:
-    """Writes `target`.tokens, and beside it each row's id, label and number of tokens."""
-    schema = pa.schema({"id": pa.string(), "label": pa.string(), "length": pa.int64()})
-    longest = tokenizer.model_max_length * CHARACTERS_PER_TOKEN_AT_MOST
-    with (
-        target.with_suffix(".tokens").open("wb") as tokens,
-        pq.ParquetWriter(target.with_suffix(".parquet"), schema) as index,
-        progress_bar(f"tokenise {target.name}", None, " rows") as bar,
-    ):
-        for batch in batches:
-            ids, labels, texts = batch.columns
-            encoded = tokenizer([text[:longest] for text in texts.to_pylist()], truncation=True)["input_ids"]
-            np.fromiter(chain.from_iterable(encoded), np.int32).tofile(tokens)
-            index.write_batch(pa.record_batch([ids, labels, [len(row) for row in encoded]], schema=schema))
-            bar.update(len(batch))
+def write_tokens(folder: Path, splits: Mapping[str, Iterable[list[int]]], tally: Mapping[str, int]) -> None:
+    """`tally` is read once the rows have been. The summary goes last, and shows that the folder is complete."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lengths, sizes, own = list[int](), dict[str, int](), folder / f"{os.getpid()}.tmp"
+    with own.open("wb") as file, progress_bar("tokenise", None, " rows") as bar:
+        for split, rows in splits.items():
+            for ids in rows:
+                np.array(ids, np.int32).tofile(file)
+                lengths.append(len(ids))
+                bar.update()
+            sizes[split] = len(lengths) - sum(sizes.values())
+    own.replace(folder / "tokens")
+    np.array(lengths, np.int64).tofile(own)
+    own.replace(folder / "lengths")
+    figures = {
+        "characters_per_token": tally["characters"] / max(tally["tokens"], 1),
+        "share_cut": tally["cut"] / max(tally["rows"], 1),
+    }
+    own.write_text(json.dumps({"sizes": sizes, **figures}))
+    own.replace(folder / SUMMARY_FILE)
+
+
+def read_targets(folders: Iterable[str], text: str, classes: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+    """For each stored row, its class in each task, and its day of publication."""
+    targets, days = [np.empty((0, len(classes)), np.int64)], [np.empty(0)]
+    for batch in chain.from_iterable(rows_with_text(folder, text, list(classes)) for folder in folders):
+        columns = (
+            pc.if_else(
+                batch[task].is_null(), NO_LABEL, pc.index_in(batch[task], pa.array(labels)).fill_null(UNSEEN_CLASS)
+            )
+            for task, labels in classes.items()
+        )
+        targets.append(np.stack([column.to_numpy() for column in columns], axis=1))
+        days.append(batch["published"].cast(pa.date32()).cast(pa.int32()).to_numpy(zero_copy_only=False))
+    return {"targets": np.concatenate(targets), "days": np.concatenate(days)}
 
 
 class Examples:
-    def __init__(self, stem: Path, labels: list[str]) -> None:
-        self.index = pq.read_table(stem.with_suffix(".parquet"))
-        self.lengths: Indices = self.index["length"].to_numpy()
-        # A class unseen in training has no output; it can only be predicted wrongly.
-        self.targets: Indices = (
-            pc.index_in(self.index["label"], pa.array(labels)).fill_null(-1).to_numpy().astype(np.int64)
-        )
-        self._ends = np.cumsum(self.lengths)
-        self._tokens = np.memmap(stem.with_suffix(".tokens"), np.int32, "r") if len(self) else np.empty(0, np.int32)
+    """The rows of all splits, numbered one after another."""
 
-    def __len__(self) -> int:
-        return len(self.lengths)
+    def __init__(self, folder: Path, targets_file: Path | None = None) -> None:
+        self.lengths: Indices = np.fromfile(folder / "lengths", np.int64)
+        self._ends = np.cumsum(self.lengths)
+        self._tokens = np.memmap(folder / "tokens", np.int32, "r")
+        sizes = json.loads((folder / SUMMARY_FILE).read_bytes())["sizes"]
+        self.splits = dict(
+            zip(sizes, np.split(np.arange(len(self.lengths)), np.cumsum(list(sizes.values()))[:-1]), strict=True)
+        )
+        unlabelled = {"targets": np.empty((len(self.lengths), 0), np.int64), "days": np.zeros(len(self.lengths))}
+        stored: Any = np.load(targets_file) if targets_file else unlabelled
+        self.targets: Indices = stored["targets"]
+        self.days: npt.NDArray[np.float64] = stored["days"]
+
+    def ids(self, row: int) -> Indices:
+        return np.array(self._tokens[self._ends[row] - self.lengths[row] : self._ends[row]], np.int64)
 
     def share(self, rows: Indices, rank: int, ranks: int, batch_size: int) -> list[Indices]:
-        """One rank's part of `rows` in batches. Dealing by length evens out the ranks' work and saves padding."""
+        """One rank's part of `rows` in batches, longest first. Dealing by length evens out the ranks' work."""
         mine = rows[np.argsort(-self.lengths[rows], kind="stable")][rank::ranks]
         return [mine[start : start + batch_size] for start in range(0, len(mine), batch_size)]
-
-    def inputs(self, rows: Indices, pad_id: int, device: torch.device) -> dict[str, torch.Tensor]:
-        lengths = self.lengths[rows]
-        mask = np.arange(lengths.max()) < lengths[:, None]
-        ids = np.full(mask.shape, pad_id, np.int64)
-        ids[mask] = np.concatenate(
-            [self._tokens[end - n : end] for end, n in zip(self._ends[rows], lengths, strict=True)]
-        )
-        return {
-            "input_ids": torch.from_numpy(ids).to(device),
-            "attention_mask": torch.from_numpy(mask).long().to(device),
-        }

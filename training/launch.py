@@ -1,51 +1,63 @@
-"""Starts the ranks of one host, and ends them all if one fails."""
+"""Starts the ranks, on this host or through a launcher, and ends them all if one dies or hangs."""
 
 import importlib.util
 import os
+import shlex
+import signal
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 
 import torch
 
 from newsmill.errors import NewsmillError
+from newsmill.recipe.model import Training
+from newsmill.training.backends import RENDEZVOUS_FILE
 from newsmill.training.plan import BackendName, Plan
+from newsmill.training.rank import INTERRUPTED, train_rank
+from newsmill.training.supervision import Watchdog
 
 LOOPBACK = "lo0" if sys.platform == "darwin" else "lo"
 Environment = dict[str, str]
 
 
-def choose_backend(wanted: str, ranks: int) -> BackendName:
-    has_horovod = importlib.util.find_spec("horovod") is not None
+def choose_backend(settings: Training, ranks: int) -> BackendName:
+    wanted, has_horovod = settings.backend, importlib.util.find_spec("horovod") is not None
+    if has_horovod and settings.launcher:
+        from horovod.torch import mpi_built
+
+        # Across hosts, Gloo would need Horovod's unauthenticated server within reach.
+        has_horovod = bool(mpi_built())
     if wanted == "horovod" and not has_horovod:
-        raise NewsmillError("Horovod is not installed. Run bin/install-horovod, or use --set training.backend=torch.")
-    if 0 < torch.cuda.device_count() < ranks:
+        lacks = "Horovod with MPI" if settings.launcher else "Horovod"
+        raise NewsmillError(f"{lacks} is not installed. Run bin/install-horovod, or use --set training.backend=torch.")
+    if not settings.launcher and 0 < torch.cuda.device_count() < ranks:
         raise NewsmillError(f"Each rank needs a GPU of its own, so --np can be {torch.cuda.device_count()} at most.")
     if wanted == "horovod" or (wanted == "auto" and has_horovod and ranks > 1):
         return "horovod"
-    return "torch" if ranks > 1 else "single"
+    return "torch" if ranks > 1 or settings.launcher else "single"
 
 
-def run_ranks(plan: Plan, ranks: int) -> None:
+def run_plan(plan: Plan, ranks: int) -> None:
+    plan.work.mkdir(parents=True, exist_ok=True)
+    watchdog = Watchdog(plan.work, plan.settings.stall_seconds)
+    if plan.backend == "single":
+        return train_rank(plan)
+    (plan.work / RENDEZVOUS_FILE).unlink(missing_ok=True)
     plan_file = plan.work / "plan.json"
     plan_file.write_text(plan.model_dump_json(), encoding="utf-8")
     command = [sys.executable, "-P", "-m", "newsmill.training.rank", str(plan_file)]
-    threads = {"OMP_NUM_THREADS": str(max(1, torch.get_num_threads() // ranks))}
-    with horovod_rendezvous(ranks) if plan.backend == "horovod" else nullcontext(_torch_ranks(ranks)) as environments:
-        # Each rank watches its standard input, and leaves when this process dies.
-        processes = [
-            subprocess.Popen(command, env=os.environ | threads | own, stdin=subprocess.PIPE, stdout=sys.__stderr__)
-            for own in environments
-        ]
-        try:
-            _wait(processes)
-        finally:
-            for process in processes:
-                process.kill()
-                process.communicate()
+    if plan.settings.launcher:
+        return _supervise([*shlex.split(plan.settings.launcher), "-n", str(ranks), *command], [{}], watchdog)
+    local = {"NEWSMILL_RANKS": str(ranks), "OMP_NUM_THREADS": str(max(1, torch.get_num_threads() // ranks))}
+    local |= {"GLOO_SOCKET_IFNAME": LOOPBACK, "NCCL_SOCKET_IFNAME": LOOPBACK}
+    with horovod_rendezvous(ranks) if plan.backend == "horovod" else nullcontext([Environment()] * ranks) as slots:
+        return _supervise(
+            command, [local | slot | {"NEWSMILL_RANK": str(rank)} for rank, slot in enumerate(slots)], watchdog
+        )
 
 
 @contextmanager
@@ -68,20 +80,48 @@ def horovod_rendezvous(ranks: int) -> Iterator[list[Environment]]:
             server.shutdown()
 
 
-def _torch_ranks(ranks: int) -> list[Environment]:
-    shared = {"WORLD_SIZE": str(ranks), "GLOO_SOCKET_IFNAME": LOOPBACK, "NCCL_SOCKET_IFNAME": LOOPBACK}
-    return [shared | {"RANK": str(rank)} for rank in range(ranks)]
+def _supervise(command: list[str], environments: list[Environment], watchdog: Watchdog) -> None:
+    # Ranks watch their standard input, and leave when this process dies. Their own session keeps Ctrl-C from them.
+    processes = [
+        subprocess.Popen(
+            command, env=os.environ | own, stdin=subprocess.PIPE, stdout=sys.__stderr__, start_new_session=True
+        )
+        for own in environments
+    ]
+    try:
+        _wait(processes, watchdog)
+    except KeyboardInterrupt:
+        watchdog.ask_to_stop()
+        while any(process.poll() is None for process in processes) and not watchdog.has_stalled():
+            time.sleep(0.1)
+        raise
+    finally:
+        for process in processes:
+            process.terminate()
+        for process in processes:
+            # A launcher needs a moment to end its ranks on other hosts.
+            with suppress(subprocess.TimeoutExpired):
+                process.communicate(timeout=3)
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
 
 
-def _wait(processes: list["subprocess.Popen[bytes]"]) -> None:
+def _wait(processes: list["subprocess.Popen[bytes]"], watchdog: Watchdog) -> None:
+    resume = "Run the command again to go on from the last checkpoint."
     while True:
         statuses = [process.poll() for process in processes]
+        if INTERRUPTED in statuses:
+            raise KeyboardInterrupt
         for rank, status in enumerate(statuses):
             if status:
                 raise NewsmillError(
-                    f"Training rank {rank} ended with status {status}; its own message, if any, is above. "
-                    "If it ran out of memory, lower training.micro_batch_size."
+                    f"Training rank {rank if len(statuses) > 1 else 'or launcher'} ended with status {status}; "
+                    "its own message, if any, is above. "
+                    f"If it ran out of memory, lower training.micro_batch_size. {resume}"
                 )
         if None not in statuses:
             return
+        if watchdog.has_stalled():
+            raise NewsmillError(f"A training rank hangs: nothing has moved for training.stall_seconds. {resume}")
         time.sleep(0.1)

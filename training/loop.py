@@ -1,111 +1,211 @@
-"""The training loop, the same on one process and on many."""
+"""The training loop: the same for every objective, on one process and on many."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator
-from itertools import count, islice
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 import torch
-from transformers import get_linear_schedule_with_warmup
 
-from newsmill.errors import NewsmillError
-from newsmill.metrics import Scores, score
+from newsmill.metrics import confusion_of, score
 from newsmill.progress import progress_bar
-from newsmill.recipe.model import Training
 from newsmill.training.backends import Backend
-from newsmill.training.data import Examples, Indices
+from newsmill.training.data import NO_LABEL, Indices
+from newsmill.training.objectives.base import Objective
+from newsmill.training.optimizer import LayeredOptimizer
+from newsmill.training.packed import on_device
+from newsmill.training.schedules import global_batches, steps_per_epoch
+from newsmill.training.supervision import Supervised
 
-MAX_GRADIENT_NORM = 1.0
+GPU_STEPS_BETWEEN_LOOKS = 20
+"""Reading the loss makes the host wait for the GPU."""
+MIN_STEPS_BETWEEN_VALIDATIONS = 50
+CPU_MICRO_BATCH, ROWS_PER_GPU_GIGABYTE = 8, 0.7
+EXPLODED = 3
+"""A run has diverged if its loss ends this many times as high as it began."""
+
+
+class DivergedError(Exception):
+    pass
+
+
+@dataclass
+class Progress:
+    """With the weights and the optimiser's moments, this is all that a checkpoint needs."""
+
+    step: int = 0
+    seconds: float = 0
+    first_loss: float | None = None
+    curve: list[dict[str, float]] = field(default_factory=list)
+    best_step: int | None = None
+    best_score: float = -math.inf
 
 
 class Trainer:
-    def __init__(self, model: Any, backend: Backend, settings: Training) -> None:
-        self.model, self.backend, self.settings = model.to(backend.device), backend, settings
-        self.labels: list[str] = [model.config.id2label[index] for index in range(model.config.num_labels)]
-        if settings.freeze_embeddings:
-            getattr(model.base_model, "embeddings", model.get_input_embeddings()).requires_grad_(False)
-        self.parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
-
-    def fit(self, train: Examples, validation: Examples) -> int:
-        """Leaves the model as it was after its best epoch by validation macro F1. Returns the steps taken."""
-        settings = self.settings
-        steps_per_epoch = math.ceil(len(train) / settings.batch_size)
-        steps = min(filter(None, (settings.epochs * steps_per_epoch, settings.max_steps)))
-        gradients = self._flat_gradients()
-        optimizer = torch.optim.AdamW(
-            self.parameters, settings.learning_rate, weight_decay=settings.weight_decay, fused=True
+    def __init__(
+        self, objective: Objective, backend: Backend, job: Supervised, log: Callable[[int, dict[str, float]], None]
+    ) -> None:
+        self.objective, self.backend, self.settings, self._job, self._log = (
+            objective,
+            backend,
+            objective.settings,
+            job,
+            log,
         )
-        schedule = get_linear_schedule_with_warmup(optimizer, int(settings.warmup * steps), steps)
-        best_f1, best_weights = -1.0, None
+        self.optimizer = LayeredOptimizer(objective.model, backend, self.settings)
+        self.progress, self._best_weights = Progress(), list[torch.Tensor]()
+        self._is_gpu = backend.device.type == "cuda"
+        gigabytes = torch.cuda.get_device_properties(backend.device).total_memory / 1e9 if self._is_gpu else 0
+        self._micro_batch = self.settings.micro_batch_size or int(gigabytes * ROWS_PER_GPU_GIGABYTE) or CPU_MICRO_BATCH
 
-        with progress_bar("finetune", steps, " steps", disable=self.backend.rank > 0) as bar:
-            for step, batch in enumerate(islice(self._batches(len(train)), steps), 1):
-                self.model.train()
-                gradients.zero_()
-                for rows in self._share(train, batch):
-                    targets = torch.from_numpy(train.targets[rows]).to(self.backend.device)
-                    loss = torch.nn.functional.cross_entropy(self._logits(train, rows), targets, reduction="sum")
-                    # Dividing by the global batch makes the sum over ranks its mean, however unevenly it divides.
-                    (loss / len(batch)).backward()
-                self.backend.sum_in_place(gradients)
-                gradients.mul_((MAX_GRADIENT_NORM / gradients.norm()).clamp(max=1))
-                optimizer.step()
-                schedule.step()
+    def fit(self, train: Indices, validation: Indices) -> None:
+        """Goes on from the last checkpoint, and leaves the model as it was at its best on these validation rows."""
+        settings = self.settings
+        per_epoch = steps_per_epoch(len(train), settings)
+        steps = min(filter(None, (settings.epochs * per_epoch, settings.max_steps)))
+        validate_every = min(per_epoch, max(MIN_STEPS_BETWEEN_VALIDATIONS, per_epoch // settings.validations_per_epoch))
+        self._resume()
+        progress, recent = self.progress, []
+        started = time.monotonic() - progress.seconds
+        saved_at = progress.seconds
+
+        with progress_bar("train", steps, " steps", disable=self.backend.rank > 0) as bar:
+            bar.update(progress.step)
+            for batch in global_batches(train, self.objective.examples.days, settings, progress.step):
+                if self._share_done(steps) >= 1:
+                    break
+                recent.append(self.step(batch, self._share_done(steps)))
                 bar.update()
+                is_due = progress.step % validate_every == 0 or progress.step == steps
+                if self._is_gpu and not is_due and progress.step % GPU_STEPS_BETWEEN_LOOKS:
+                    continue
 
-                if step % steps_per_epoch == 0 or step == steps:
-                    if not gradients.isfinite().all():
-                        raise NewsmillError(f"Training diverged by step {step}. Lower training.learning_rate.")
-                    scores = self.scores(validation, self.predict(validation))
-                    if scores and scores.f1_macro >= best_f1:
-                        best_f1 = scores.f1_macro
-                        best_weights = [parameter.detach().to("cpu", copy=True) for parameter in self.parameters]
-                        bar.set_postfix(validation_f1=f"{best_f1:.3f}", refresh=False)
+                # The ranks agree on the loss, on the time and on whether to stop, so they all decide alike.
+                clock = time.monotonic() - started if self.backend.rank == 0 else 0
+                loss, progress.seconds, stops = self._summed(
+                    float(torch.stack(recent).mean()), clock, self._job.should_stop()
+                )
+                recent, progress.first_loss = [], progress.first_loss or loss
+                is_last = self._share_done(steps) >= 1
+                if not math.isfinite(loss) or (is_last and loss > EXPLODED * progress.first_loss):
+                    raise DivergedError(f"Training diverged: the loss is {loss:.3g} at step {progress.step}.")
+                figures = {"loss": loss, "learning_rate": self.optimizer.adamw.param_groups[0]["lr"]}
+                if is_due or is_last:
+                    figures |= self._validate(validation)
+                    progress.curve.append({"step": progress.step, **figures})
+                    bar.set_postfix(progress.curve[-1], refresh=False)
+                self._log(progress.step, figures)
+                if stops or progress.seconds - saved_at >= 60 * settings.checkpoint_minutes:
+                    self._checkpoint()
+                    saved_at = progress.seconds
+                if stops:
+                    # No rank leaves before the checkpoint is whole, or a launcher would end the one that writes it.
+                    self._summed(0)
+                    raise KeyboardInterrupt
 
-        for parameter, weights in zip(self.parameters, best_weights or (), strict=bool(best_weights)):
+        for parameter, weights in zip(self.optimizer.parameters, self._best_weights, strict=bool(self._best_weights)):
             parameter.data.copy_(weights)
-        return steps
+
+    def step(self, batch: Indices, share_done: float) -> torch.Tensor:
+        """One optimiser step on a global batch. Returns this rank's part of the loss, without waiting for it."""
+        self.objective.model.train()
+        # Dropout depends on the step alone, so no generator's state needs saving.
+        torch.manual_seed(
+            int(
+                np.random.SeedSequence([self.settings.seed, self.progress.step, self.backend.rank]).generate_state(1)[0]
+            )
+        )
+        self.optimizer.prepare(share_done)
+        total = torch.zeros((), device=self.backend.device)
+        for rows in self._my_parts(batch):
+            with self._autocast():
+                loss = self.objective.loss(rows, batch, self.progress.step)
+            loss.backward()
+            total += loss.detach()
+        self.optimizer.step()
+        self.progress.step += 1
+        return total
 
     @torch.no_grad()
-    def predict(self, examples: Examples) -> list[str]:
-        """Each row is predicted by one rank, and every rank gets all predictions."""
-        self.model.eval()
-        predicted = torch.zeros(len(examples), dtype=torch.int64, device=self.backend.device)
-        for rows in self._share(examples, np.arange(len(examples))):
-            predicted[torch.from_numpy(rows.copy())] = self._logits(examples, rows).argmax(-1)
-        if len(examples):
-            self.backend.sum_in_place(predicted)
-        return [self.labels[index] for index in predicted.tolist()]
+    def answers(self, rows: Indices) -> Indices:
+        """Each of these sorted rows is answered by one rank, and every rank gets all answers."""
+        self.objective.model.eval()
+        answers = torch.zeros(len(rows), len(self.objective.classes), dtype=torch.int64, device=self.backend.device)
+        for mine in self._my_parts(rows):
+            with self._autocast():
+                answers[on_device(np.searchsorted(rows, mine), answers.device)] = self.objective.answers(mine)
+        if len(rows):
+            self.backend.sum_in_place(answers)
+        return answers.cpu().numpy()
 
-    @staticmethod
-    def scores(examples: Examples, predictions: list[str]) -> Scores | None:
-        return score(Counter(zip(examples.index["label"].to_pylist(), predictions, strict=True)))
+    @torch.no_grad()
+    def mean_loss(self, rows: Indices) -> float:
+        self.objective.model.eval()
+        total = 0.0
+        for batch in np.split(rows, range(self.settings.batch_size, len(rows), self.settings.batch_size)):
+            with self._autocast():
+                total += len(batch) * float(sum(self.objective.loss(mine, batch, 0) for mine in self._my_parts(batch)))
+        return self._summed(total)[0] / len(rows)
 
-    def _batches(self, rows: int) -> Iterator[Indices]:
-        """Global batches, the same on every rank."""
-        for epoch in count():
-            order = np.random.default_rng([self.settings.seed, epoch]).permutation(rows)
-            yield from np.split(order, range(self.settings.batch_size, rows, self.settings.batch_size))
+    def _validate(self, rows: Indices) -> dict[str, float]:
+        if not len(rows):
+            return {}
+        if self.objective.validates_by_f1:
+            tasks = zip(self.objective.examples.targets[rows].T, self.answers(rows).T, strict=True)
+            labelled = (
+                (truth[truth != NO_LABEL].astype(str), given[truth != NO_LABEL].astype(str)) for truth, given in tasks
+            )
+            scores = filter(None, (score(confusion_of(truth.tolist(), given.tolist())) for truth, given in labelled))
+            figures = {"validation_f1_macro": (quality := float(np.mean([task.f1_macro for task in scores])))}
+        else:
+            quality = -self.mean_loss(rows)
+            figures = {"validation_loss": -quality}
+        if quality >= self.progress.best_score:
+            self.progress.best_score, self.progress.best_step = quality, self.progress.step
+            self._best_weights = [parameter.detach().to("cpu", copy=True) for parameter in self.optimizer.parameters]
+        return figures
 
-    def _share(self, examples: Examples, rows: Indices) -> list[Indices]:
-        return examples.share(rows, self.backend.rank, self.backend.ranks, self.settings.micro_batch_size)
+    def _share_done(self, steps: int) -> float:
+        """Under a budget the schedule follows the clock wherever that is ahead of the steps."""
+        hours = self.settings.budget_hours
+        return max(self.progress.step / steps, self.progress.seconds / (3600 * hours) if hours else 0)
 
-    def _logits(self, examples: Examples, rows: Indices) -> torch.Tensor:
-        device = self.backend.device
+    def _my_parts(self, rows: Indices) -> Iterator[Indices]:
+        for part in self.objective.examples.share(rows, self.backend.rank, self.backend.ranks, self._micro_batch):
+            self._job.beat()
+            yield part
+
+    def _summed(self, *values: float) -> list[float]:
+        tensor = torch.tensor(values, dtype=torch.float64, device=self.backend.device)
+        self.backend.sum_in_place(tensor)
+        return list(tensor.tolist())
+
+    @contextmanager
+    def _autocast(self) -> Iterator[None]:
         with torch.autocast(
-            device.type, torch.bfloat16, enabled=device.type == "cuda" and torch.cuda.is_bf16_supported()
+            self.backend.device.type,
+            torch.bfloat16,
+            enabled=self._is_gpu and torch.cuda.is_bf16_supported(including_emulation=False),
         ):
-            logits: torch.Tensor = self.model(
-                **examples.inputs(rows, self.model.config.pad_token_id or 0, device)
-            ).logits
-        return logits.float()
+            yield
 
-    def _flat_gradients(self) -> torch.Tensor:
-        """One buffer behind all gradients: one all-reduce a step, which a rank without rows can join too."""
-        sizes = [parameter.numel() for parameter in self.parameters]
-        gradients = torch.zeros(sum(sizes), device=self.backend.device)
-        for parameter, view in zip(self.parameters, gradients.split(sizes), strict=True):
-            parameter.grad = view.view_as(parameter)
-        return gradients
+    def _checkpoint(self) -> None:
+        if self.backend.rank > 0:
+            return
+        weights = [parameter.detach() for parameter in self.optimizer.parameters]
+        state = {"progress": asdict(self.progress), "weights": weights, "best": self._best_weights}
+        draft = self._job.checkpoint.with_suffix(".tmp")
+        torch.save(state | {"adamw": self.optimizer.adamw.state_dict()}, draft)
+        draft.replace(self._job.checkpoint)
+
+    def _resume(self) -> None:
+        if not self._job.checkpoint.exists():
+            return
+        state: dict[str, Any] = torch.load(self._job.checkpoint, "cpu", weights_only=True)
+        for parameter, weights in zip(self.optimizer.parameters, state["weights"], strict=True):
+            parameter.data.copy_(weights)
+        self.optimizer.adamw.load_state_dict(state["adamw"])
+        self.progress, self._best_weights = Progress(**state["progress"]), state["best"]

@@ -4,6 +4,8 @@ import html.entities
 import re
 import unicodedata
 
+from newsmill.recipe.model import Text
+
 ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
 BLOCK_TAGS = r"p|br|div|li|ul|ol|h[1-6]|blockquote"
 INLINE_TAGS = r"a|b|i|u|em|strong|span|font|img|sub|sup"
@@ -29,6 +31,15 @@ def normalize_text(text: str | None) -> str | None:
 def normalize_line(text: str | None) -> str | None:
     normalized = normalize_text(text)
     return normalized and normalized.replace("\n", " ")
+
+
+def styled(text: str | None, field: str, style: Text) -> str | None:
+    """For one new text, what `curate` does to a column."""
+    if text and field == "content" and not style.keep_paragraphs:
+        return text.replace("\n", " ")
+    if text and field != "content" and style.tidy_headlines:
+        return re.sub(r"(?<=[^.])\.$", "", text[0].upper() + text[1:])
+    return text
 
 
 def _decode_entity(entity: re.Match[str]) -> str:

@@ -4,18 +4,13 @@ A "word" is a token, punctuation included, as in the CZE-NEC thesis. The `fast` 
 and digits, and each other visible character, as one; `toktok` is the thesis's own.
 """
 
-import unicodedata
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-import numpy.typing as npt
 
 from newsmill.recipe.model import Tokenizer
-
-SPACE, LETTER, SYMBOL = range(3)
-CLASSIFIED_CODE_POINTS = 0x20001
-"""What lies beyond is nearly all Chinese characters, like the last of these."""
+from newsmill.udfs.tokens import BREAK, SYMBOL, character_kinds
 
 
 class Quality(NamedTuple):
@@ -34,28 +29,16 @@ def measure_quality(text: str | None, tokenizer: Tokenizer = "fast") -> Quality:
 
 
 def _count_fast(text: str) -> tuple[int, int, int]:
-    kinds = _character_kinds().take(np.frombuffer(text.encode("utf-32-le"), np.uint32), mode="clip")
-    letters = kinds == LETTER
+    kinds = character_kinds().take(np.frombuffer(text.encode("utf-32-le"), np.uint32), mode="clip")
+    letters = kinds > SYMBOL
     words = int(letters[0]) + int(np.count_nonzero(letters[1:] > letters[:-1]))
     symbols = int(np.count_nonzero(kinds == SYMBOL))
-    return words + symbols, symbols, int(np.count_nonzero(kinds))
+    return words + symbols, symbols, int(np.count_nonzero(kinds > BREAK))
 
 
 def _count_toktok(text: str) -> tuple[int, int, int]:
     tokens = _toktok().tokenize(text)
     return len(tokens), sum(not token.isalnum() for token in tokens), sum(map(len, tokens))
-
-
-@cache
-def _character_kinds() -> npt.NDArray[np.uint8]:
-    # Combining marks count as letters: they are the vowels of Indic scripts.
-    return np.array(
-        [
-            SPACE if character.isspace() else LETTER if unicodedata.category(character)[0] in "LMN" else SYMBOL
-            for character in map(chr, range(CLASSIFIED_CODE_POINTS))
-        ],
-        np.uint8,
-    )
 
 
 @cache

@@ -1,22 +1,54 @@
-"""A text as a set of hashed word triples, for measuring how similar two articles are."""
+"""A text as a set of hashed word pairs, and the MinHash signature that stands for that set."""
 
-import re
-import zlib
+from collections.abc import Sequence
 
 import numpy as np
 import numpy.typing as npt
+import pyarrow as pa
 
-# Chinese and Japanese have no spaces, so each of their characters is a word.
-WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
-WORDS_PER_SHINGLE = 3
-MIXER = np.uint64(0x9E3779B97F4A7C15)
+from newsmill.udfs.tokens import BREAK, DIGIT, SYMBOL, Positions, chunks, mixed, ngrams, run_starts, tokenize
+
+WORDS_PER_SHINGLE = 2
+"""Longer shingles would punish a few scattered edits as hard as a different paragraph."""
+BANDS, MINHASHES_PER_BAND = 28, 5
+"""Two texts share a band with a chance of 0.97 at a similarity of 0.65, and of 0.99998 at 0.8."""
+MINHASHES = BANDS * MINHASHES_PER_BAND
+_MULTIPLIERS = (mixed(np.arange(1, MINHASHES + 1, dtype=np.uint64)) >> np.uint64(32)).astype(np.uint32) | np.uint32(1)
 
 
-def shingle_hashes(text: str) -> npt.NDArray[np.int64]:
-    """Sorted and distinct, so the first few are a random sample that similar texts largely share."""
-    words = np.array([zlib.crc32(word.encode()) for word in WORD.findall(text.lower()) or [text]], np.uint64)
-    width = min(WORDS_PER_SHINGLE, len(words))
-    hashes = np.zeros(len(words) - width + 1, np.uint64)
-    for position in range(width):
-        hashes = (hashes ^ (hashes >> np.uint64(29)) ^ words[position : position + len(hashes)]) * MIXER
-    return np.unique(hashes.view(np.int64))
+def shingle_sets(texts: Sequence[str]) -> pa.ListArray:
+    return pa.concat_arrays([_as_lists(*_shingles(chunk)) for chunk in chunks(texts)])
+
+
+def signatures(texts: Sequence[str]) -> pa.ListArray:
+    """Two signatures agree in a place with a chance equal to the texts' Jaccard similarity.
+
+    Lakes store these, so a change here needs a new name for the table.
+    """
+    smallest = [
+        np.stack([np.minimum.reduceat(shingles * multiplier, starts) for multiplier in _MULTIPLIERS], axis=1)
+        for shingles, starts in map(_shingles, chunks(texts))
+    ]
+    return _as_lists(np.concatenate(smallest).ravel(), np.arange(len(texts)) * MINHASHES)
+
+
+def _as_lists(values: npt.NDArray[np.uint32], starts: Positions) -> pa.ListArray:
+    return pa.ListArray.from_arrays(np.append(starts, len(values)).astype(np.int32), values.view(np.int32))
+
+
+def _shingles(texts: Sequence[str]) -> tuple[npt.NDArray[np.uint32], Positions]:
+    """Each text's distinct shingles, and where they begin. Case, punctuation and the values of numbers are ignored."""
+    tokens = tokenize(texts)
+    words = np.flatnonzero((tokens.kinds != BREAK) & (tokens.kinds != SYMBOL))
+    # "1 250,5" and "980" are each one number.
+    is_number, rows = tokens.kinds[words] == DIGIT, tokens.rows[words]
+    words = words[~np.append(False, is_number[1:] & is_number[:-1] & (rows[1:] == rows[:-1]))[: len(words)]]
+    hashes, positions = ngrams(tokens.folded[words], tokens.rows[words], WORDS_PER_SHINGLE)
+    rows = tokens.rows[words][positions]
+    # A text too short for a pair is one shingle, which only the same tokens match.
+    short = np.flatnonzero(np.bincount(rows, minlength=len(texts)) == 0)
+    whole = np.add.reduceat(tokens.hashes, run_starts(tokens.rows))[short]
+    keys = np.append(rows, short).astype(np.uint64) << np.uint64(32) | mixed(np.append(hashes, whole)) >> np.uint64(32)
+    keys.sort()
+    keys = keys[run_starts(keys)]
+    return keys.astype(np.uint32), run_starts(keys >> np.uint64(32))

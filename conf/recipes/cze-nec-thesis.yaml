@@ -13,3 +13,7 @@ filters:
   headline_prefix_match: start
 dedup:
   min_similarity: 0
+  near_similarity: null
+leaks:
+  mask_names: false
+  audit: false

@@ -5,6 +5,7 @@ timezone: Europe/London
 sites:
   - &outlet
     source: harbour-herald.example
+    names: [Harbour Herald]
     hosts: [harbour-herald.example]
     article_url: '/news/\d+'
     reject_pages:
@@ -15,8 +16,8 @@ sites:
         headline: h1
         brief: .lead
         authors: .byline
-  - {<<: *outlet, source: valley-voice.example, hosts: [valley-voice.example]}
-  - {<<: *outlet, source: summit-signal.example, hosts: [summit-signal.example]}
+  - {<<: *outlet, source: valley-voice.example, names: [Valley Voice], hosts: [valley-voice.example]}
+  - {<<: *outlet, source: summit-signal.example, names: [Summit Signal], hosts: [summit-signal.example]}
 tasks: [source, category]
 filters:
   min_content_length: 300
@@ -25,8 +26,6 @@ split:
   train_small: 100
   test_small: 20
   test_human: 10
-baseline:
-  c_grid: [10]
 training:
   model: scratch
   epochs: 5

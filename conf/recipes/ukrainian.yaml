@@ -5,5 +5,8 @@ timezone: Europe/Kyiv
 tasks: [source]
 split:
   method: stratified
+  # The paper's 70:30, with a tenth of the 70 set aside for validation.
+  ratio: [63, 7, 30]
+  train_small_share: 0.142857
 training:
   model: youscan/ukr-roberta-base

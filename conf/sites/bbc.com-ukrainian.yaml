@@ -1,5 +1,5 @@
 source: bbc.com/ukrainian
-names: [BBC News Україна, BBC Україна, Бі-бі-сі]
+names: [BBC News Україна, ВВС News Україна, BBC Україна, ВВС Україна, BBC, Бі-бі-сі]
 hosts: [bbc.com, bbc.co.uk]
 language: uk
 timezone: Europe/Kyiv

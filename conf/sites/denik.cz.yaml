@@ -1,5 +1,5 @@
 source: denik.cz
-names: [Deník, Deník.cz]
+names: [Deník]
 hosts: [denik.cz]
 language: cs
 timezone: Europe/Prague

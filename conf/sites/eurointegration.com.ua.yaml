@@ -1,5 +1,5 @@
 source: eurointegration.com.ua
-names: [Європейська правда]
+names: [Європейська правда, ЄвроПравда]
 hosts: [eurointegration.com.ua]
 language: uk
 timezone: Europe/Kyiv

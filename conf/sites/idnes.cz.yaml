@@ -1,5 +1,5 @@
 source: idnes.cz
-names: [iDNES.cz, MF DNES]
+names: [iDNES.cz, MF DNES, Mladá fronta DNES]
 hosts: [idnes.cz]
 language: cs
 timezone: Europe/Prague

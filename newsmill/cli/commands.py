@@ -1,20 +1,18 @@
-"""What each command does with its arguments."""
+"""What the commands that make and inspect a lake do with their arguments."""
 
 import io
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from pathlib import Path
 
+from newsmill.cli import model_commands
+from newsmill.cli.context import open_pipeline, recipe_inputs
 from newsmill.cli.output import print_result
 from newsmill.cli.parser import STAGES
-from newsmill.errors import NewsmillError, UntrainableTaskError
-
-if TYPE_CHECKING:
-    from newsmill.cli.pipeline import Pipeline
-    from newsmill.lake.runs import RunResult
+from newsmill.cli.pipeline import Pipeline
+from newsmill.errors import NewsmillError
 
 
 def run_until(stage: str | None, args: Namespace) -> None:
@@ -25,7 +23,7 @@ def run_until(stage: str | None, args: Namespace) -> None:
         if inputs:
             raise NewsmillError("--dry-run, --until discover and --until fetch are for downloads. Leave out --input.")
         return crawl(stages[-1], args)
-    with _pipeline(args) as pipeline:
+    with open_pipeline(args) as pipeline:
         downloads = args.command == "run" and not inputs and crawling.downloads_by_default(pipeline)
         fetched = crawling.fetch(pipeline) if downloads else {}
         if fetched.get("records") and not fetched["fetched"] and "pages" not in pipeline.lake.state.tables:
@@ -34,16 +32,19 @@ def run_until(stage: str | None, args: Namespace) -> None:
             raise NewsmillError(
                 "These crawls have no article of the recipe's sites. Check the hosts, URL rules and years."
             )
-        pipeline.ingest(inputs or _recipe_inputs(pipeline, args.command))
+        pipeline.ingest(inputs or recipe_inputs(pipeline, args.command))
         if "curate" in stages:
             pipeline.curate()
+        if args.command == "run" and "leaks" in stages and pipeline.lacks_audit():
+            pipeline.leaks(apply=True)
         if "split" in stages:
             pipeline.split()
         if "baseline" in stages:
-            list(_each_task(pipeline.recipe.tasks, pipeline.baseline))
-        if "finetune" in stages:
-            finetune = partial(pipeline.finetune, settings=pipeline.recipe.training, ranks=args.np)
-            list(_each_task(pipeline.recipe.tasks, finetune))
+            _train_each_task(pipeline, args.np if "finetune" in stages else None)
+        if args.command == "run":
+            from newsmill.cli.report import write_report
+
+            write_report(pipeline)
         _print_status(pipeline, args)
     return crawling.require_complete(fetched)
 
@@ -51,7 +52,7 @@ def run_until(stage: str | None, args: Namespace) -> None:
 def crawl(stage: str, args: Namespace) -> None:
     from newsmill.cli import crawling
 
-    with _pipeline(args) as pipeline:
+    with open_pipeline(args) as pipeline:
         if stage == "discover" and not args.dry_run:
             crawling.discover(pipeline)
             return _print_status(pipeline, args)
@@ -63,7 +64,7 @@ def crawl(stage: str, args: Namespace) -> None:
 def manifest(args: Namespace) -> None:
     from newsmill.cli.crawling import write_manifest
 
-    with _pipeline(args, must_exist=True) as pipeline:
+    with open_pipeline(args, must_exist=True) as pipeline:
         result = write_manifest(pipeline, args.output)
     print_result(result, "Wrote {records:,} records to {manifest}".format_map, args.json)
 
@@ -74,25 +75,46 @@ def import_file(args: Namespace) -> None:
     options = ImportOptions(
         as_is=args.as_is, columns=dict(args.column), encoding=args.encoding, date_format=args.date_format
     )
-    with _pipeline(args) as pipeline:
+    with open_pipeline(args) as pipeline:
         pipeline.import_file(args.file, options)
         _print_status(pipeline, args)
 
 
-def train(args: Namespace) -> None:
-    from newsmill.cli.status import format_result
+def leaks(args: Namespace) -> None:
+    from newsmill.cli.leaks import audit_result, format_audit
 
-    with _pipeline(args) as pipeline:
-        if args.command == "baseline":
-            train_task = partial(pipeline.baseline, text=args.text)
-        else:
-            flags = {"model": args.model, "max_steps": args.max_steps}
-            settings = pipeline.recipe.training.model_copy(update={key: value for key, value in flags.items() if value})
-            train_task = partial(pipeline.finetune, settings=settings, text=args.text, ranks=args.np)
-        pipeline.ingest(_recipe_inputs(pipeline, args.command))
-        results = [train_task(args.task)] if args.task else _each_task(pipeline.recipe.tasks, train_task, required=True)
-        for result in results:
-            print(result.model_dump_json() if args.json else format_result(result))
+    with open_pipeline(args) as pipeline:
+        pipeline.ingest(recipe_inputs(pipeline, args.command))
+        pipeline.leaks(apply=args.apply)
+        print_result(audit_result(pipeline.lake), format_audit, args.json)
+        if pipeline.lake.state.stages["assign"].summary["as_is"]:
+            print("Rows imported with --as-is are never masked.", file=sys.stderr)
+
+
+def export(args: Namespace) -> None:
+    from newsmill.cli.export import export
+
+    with open_pipeline(args, must_exist=True) as pipeline:
+        dataset = pipeline.lake.path("datasets", pipeline.split())
+        result = export(dataset, args.task or pipeline.recipe.tasks, args.format, Path(args.output), args.model)
+    print_result(result, lambda _: f"Wrote {', '.join(result['files'])} to {result['folder']}", args.json)
+
+
+def report(args: Namespace) -> None:
+    from newsmill.cli.report import write_report
+
+    with open_pipeline(args, must_exist=True) as pipeline:
+        path = write_report(pipeline, args.output, with_text=not args.no_text)
+    print_result({"report": path}, "{report}".format_map, args.json)
+
+
+def compact(args: Namespace) -> None:
+    from newsmill.cli.compact import compact
+
+    with open_pipeline(args, must_exist=True) as pipeline:
+        result = compact(pipeline, args.keep_hours)
+    summary = "The tables had {files_before:,} files of {bytes_before:,} bytes, and now have {files:,} of {bytes:,}."
+    print_result(result, summary.format_map, args.json)
 
 
 def extract(args: Namespace) -> None:
@@ -113,7 +135,7 @@ def init(args: Namespace) -> None:
 def categories(args: Namespace) -> None:
     from newsmill.cli.drafts import draft_category_map, write_draft
 
-    with _pipeline(args, must_exist=True) as pipeline:
+    with open_pipeline(args, must_exist=True) as pipeline:
         pipeline.curate()
         write_draft(draft_category_map(pipeline.lake, pipeline.recipe.labels), args.output)
 
@@ -132,14 +154,16 @@ def gender(args: Namespace) -> None:
 
 
 def sql(args: Namespace) -> None:
-    from newsmill.cli.sql import print_query
+    from newsmill.api import OpenLake
+    from newsmill.cli.sql import query, write_result
 
-    with _pipeline(args, must_exist=True) as pipeline:
-        print_query(pipeline.tables(), args.query, as_json=args.json)
+    with open_pipeline(args, must_exist=True) as pipeline:
+        result = query(pipeline.tables().spark, OpenLake(args.lake), args.query, dict(args.as_of))
+        write_result(result, "json" if args.json else args.format, args.output)
 
 
 def status(args: Namespace) -> None:
-    with _pipeline(args, must_exist=True) as pipeline:
+    with open_pipeline(args, must_exist=True) as pipeline:
         _print_status(pipeline, args)
 
 
@@ -157,8 +181,15 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
     **{stage: partial(crawl, stage) for stage in ("discover", "fetch")},
     "manifest": manifest,
     "import": import_file,
-    "baseline": train,
-    "finetune": train,
+    "leaks": leaks,
+    "export": export,
+    **dict.fromkeys(("baseline", "pretrain", "finetune"), model_commands.train),
+    "evaluate": model_commands.evaluate,
+    "annotate": model_commands.annotate,
+    "predict": model_commands.predict,
+    "serve": model_commands.serve,
+    "report": report,
+    "compact": compact,
     "extract": extract,
     "init": init,
     "categories": categories,
@@ -169,52 +200,20 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
 }
 
 
-@contextmanager
-def _pipeline(args: Namespace, *, must_exist: bool = False) -> Iterator["Pipeline"]:
-    from newsmill.cli.pipeline import Pipeline
-    from newsmill.lake.lake import Lake
+def _train_each_task(pipeline: Pipeline, finetuning_ranks: int | None) -> None:
+    from newsmill.cli import trainers
 
-    lake = Lake.existing(args.lake) if must_exist else Lake(args.lake)
-    limit = [f"crawl.limit={args.limit}"] if getattr(args, "limit", None) else []
-    # A dry run asks "what if", so its limit must not stay with the lake.
-    lasting, one_off = ([], limit) if getattr(args, "dry_run", False) else (limit, [])
-    try:
-        yield Pipeline(lake, args.recipe, [*args.set, *lasting], one_off)
-    except Exception as error:
-        if not type(error).__module__.startswith(("pyspark", "py4j")):
-            raise
-        from newsmill.spark.session import explain_failure
-
-        raise NewsmillError(explain_failure(error)) from error
+    recipe = pipeline.recipe
+    list(trainers.reporting_skips(trainers.baselines(pipeline, recipe.tasks, recipe.baseline)))
+    if finetuning_ranks:
+        list(
+            trainers.reporting_skips(
+                trainers.finetuned(pipeline, recipe.tasks, recipe.training, ranks=finetuning_ranks)
+            )
+        )
 
 
-def _recipe_inputs(pipeline: "Pipeline", command: str) -> list[str]:
-    """Only `run` and `ingest` look for new files or go to the network. Other commands need the inputs at most once."""
-    from newsmill.commoncrawl.catalogue import LISTING_SUFFIX, recipe_listings
-
-    inputs = [*pipeline.recipe.inputs, *recipe_listings(pipeline.recipe.crawl)]
-    if command in ("run", "ingest"):
-        return inputs
-    local = [entry for entry in inputs if not ("://" in entry or entry.endswith(LISTING_SUFFIX))]
-    return [] if "pages" in pipeline.lake.state.tables else local
-
-
-def _each_task(
-    tasks: Sequence[str], train_task: Callable[[str], "RunResult"], *, required: bool = False
-) -> Iterator["RunResult"]:
-    """A task that cannot be trained is reported, and does not stop the others."""
-    trained = False
-    for task in tasks:
-        try:
-            yield train_task(task)
-            trained = True
-        except UntrainableTaskError as error:
-            print(f"Skipped: {error}", file=sys.stderr)
-    if required and not trained:
-        raise NewsmillError("None of the recipe's tasks can be trained. Choose another with --task.")
-
-
-def _print_status(pipeline: "Pipeline", args: Namespace) -> None:
+def _print_status(pipeline: Pipeline, args: Namespace) -> None:
     from newsmill.cli.status import format_status, lake_status
 
     print_result(

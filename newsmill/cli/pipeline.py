@@ -1,26 +1,24 @@
 """Runs the stages that are out of date, each after those it needs. Spark starts only if one of them has work."""
 
-import importlib.util
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from newsmill.commoncrawl.catalogue import LISTING_SUFFIX, listed_files
 from newsmill.commoncrawl.client import Client
 from newsmill.errors import NewsmillError
 from newsmill.files import STREAMED, InputFile, describe, find_archives
-from newsmill.lake import datasets
+from newsmill.lake import datasets, decisions
 from newsmill.lake.fetches import committed_segments
-from newsmill.lake.freshness import is_current, stage_inputs
+from newsmill.lake.freshness import audit_inputs, is_current, stage_inputs
 from newsmill.lake.lake import Lake
 from newsmill.lake.remembered_recipe import choose_recipe
-from newsmill.lake.runs import Outcome, Run, RunResult
+from newsmill.lake.schemas import SPLITS
 from newsmill.lake.sources import UNFINISHED, ReadFile, read_files, reading_settings
 from newsmill.lake.state import StageRecord
+from newsmill.masks import NAME_REASON, Masks, configured_masks
 from newsmill.recipe.loading import SAMPLE_INPUT
-from newsmill.recipe.model import Training
 
 if TYPE_CHECKING:
     from newsmill.spark.tables import Tables
@@ -45,7 +43,8 @@ class Pipeline:
         large |= bool(ingested and ingested.summary["pages"] >= SMALL_PAGES)
         large |= any(file.is_streamed for file in incoming) or sum(file.size for file in incoming) >= SMALL_BYTES
         s3 = self.lake.location.startswith("s3") or self.recipe.crawl.base_url.startswith("s3")
-        return Tables(start_spark(self.recipe.spark, s3=s3, small=not large), self.lake)
+        jars = ["s3"] * s3 + ["spark-nlp"] * (self.recipe.baseline.tokenizer == "spark-nlp")
+        return Tables(start_spark(self.recipe.spark, jars=jars, small=not large), self.lake)
 
     def ingest(self, inputs: Sequence[str] = ()) -> None:
         """Read the new or changed files among these and the downloads, and those whose settings have changed."""
@@ -91,10 +90,8 @@ class Pipeline:
 
         self._if_outdated("curate", work)
 
-    def split(self) -> str:
-        """Returns the dataset's version."""
-
-        def assign() -> None:
+    def assign(self) -> None:
+        def work() -> None:
             from newsmill.jobs import assign
 
             summary = assign.run(self.tables(), self.recipe)
@@ -102,55 +99,73 @@ class Pipeline:
                 print(summary["note"], file=sys.stderr)
             self._publish("assign", summary, "assignments")
 
-        def write() -> None:
-            from newsmill.jobs import split
-
-            self._publish("split", {}, dataset=split.run(self.tables(), self.recipe))
-
         self.curate()
         if not self.lake.state.stages["curate"].summary["articles"]:
             raise NewsmillError("No page became an article, so there is nothing to split. `newsmill status` says why.")
-        self._if_outdated("assign", assign)
+        self._if_outdated("assign", work)
+
+    def leaks(self, apply: bool | None = None) -> None:
+        """Audit afresh if the articles or the user's decisions have changed. `apply` stays as it was last set."""
+        self.assign()
+        decisions.take_edits(self.lake)
+        own, earlier = decisions.user_decisions(self.lake), self.lake.state.stages.get("leaks")
+        apply = self._applies_audit() if apply is None else apply
+        inputs = audit_inputs(self.lake.state, self.recipe, sorted({(row["phrase"], row["action"]) for row in own}))
+        is_audited = earlier and earlier.inputs == inputs
+        if is_audited and apply == self._applies_audit() and self.lake.fs.exists(self.lake.path(decisions.FILE)):
+            return
+        with self.writing():
+            if earlier and is_audited:
+                proposals, probes = self.lake.read_rows("leaks"), earlier.summary["probes"]
+            else:
+                from newsmill.jobs import leaks
+
+                # What the user masks is settled, like what the user keeps, and no template is grown around it.
+                settled = (
+                    row | {"action": "keep"} if row["action"] == "mask" and row["reason"] != NAME_REASON else row
+                    for row in own
+                )
+                proposals, probes = leaks.run(self.tables(), self.recipe, self._names().with_decisions(settled))
+            summary = {"applied": apply, "probes": probes, "articles": self.lake.state.stages["assign"].inputs}
+            decisions.publish_audit(self.lake, proposals, StageRecord(inputs=inputs, summary=summary))
+
+    def lacks_audit(self) -> bool:
+        """The recipe wants the audit applied, it is not, and there are rows for it to clean."""
+        self.assign()
+        return self.recipe.leaks.audit and not self._applies_audit() and self._has_maskable_rows()
+
+    def split(self) -> str:
+        """Returns the dataset's version."""
+
+        def write() -> None:
+            from newsmill.jobs import split
+
+            masks = self._names().with_decisions(decisions.applied_decisions(self.lake))
+            version = split.run(self.tables(), self.recipe, masks if self._has_maskable_rows() else Masks())
+            self._publish("split", {}, dataset=version)
+
+        self.assign()
+        decisions.take_edits(self.lake)
+        if self._applies_audit():
+            self.leaks()
         if self.lake.state.dataset and not datasets.is_written(self.lake, self.lake.state.dataset):
-            self.lake.state.stages.pop("split", None)
+            with self.writing():
+                write()
         self._if_outdated("split", write)
         datasets.link_current(self.lake)
         assert self.lake.state.dataset
         return self.lake.state.dataset
 
-    def baseline(self, task: str, text: str = "content") -> RunResult:
-        def train(run: Run) -> Outcome:
-            from newsmill.jobs import baseline
+    def _applies_audit(self) -> bool:
+        return "leaks" in self.lake.state.stages and bool(self.lake.state.stages["leaks"].summary["applied"])
 
-            return baseline.run(self.tables().spark, run, self.recipe.baseline)
+    def _has_maskable_rows(self) -> bool:
+        assignment = self.lake.state.stages["assign"].summary
+        return bool(assignment["as_is"] < sum(assignment["rows"][split] for split in SPLITS))
 
-        return self._trained("baseline", task, text, self.recipe.baseline.model_dump(), train)
-
-    def finetune(self, task: str, settings: Training, text: str = "content", ranks: int = 1) -> RunResult:
-        def train(run: Run) -> Outcome:
-            from newsmill.training.finetune import finetune
-
-            return finetune(self.lake.path("datasets", run.dataset), task, text, settings, ranks, run.path())
-
-        if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
-            raise NewsmillError('Fine-tuning needs torch and transformers. In the checkout: pip install ".[train]"')
-        identity = settings.model_dump() | {"ranks": ranks}
-        if Path(settings.model).is_dir():
-            identity["model_changed"] = max(
-                (file.stat().st_mtime for file in Path(settings.model).iterdir()), default=0
-            )
-        return self._trained("finetune", task, text, identity, train)
-
-    def _trained(
-        self,
-        kind: Literal["baseline", "finetune"],
-        task: str,
-        text: str,
-        settings: dict[str, Any],
-        train: Callable[[Run], Outcome],
-    ) -> RunResult:
-        run = Run(self.lake, kind, task, text, self.split(), settings)
-        return run.stored_result() or run.finish(train(run))
+    def _names(self) -> Masks:
+        assignment = self.lake.state.stages["assign"].summary
+        return configured_masks(self.recipe, assignment["sites"], assignment["languages"])
 
     def _import(self, file: InputFile, options: "ImportOptions") -> None:
         from newsmill.jobs import import_articles

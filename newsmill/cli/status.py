@@ -5,14 +5,16 @@ from typing import Any
 import pyarrow.compute as pc
 from tabulate import tabulate
 
+from newsmill.cli.leaks import format_probes
 from newsmill.cli.output import printable
 from newsmill.lake.freshness import outdated_stages
 from newsmill.lake.lake import Lake
 from newsmill.lake.lookups import looked_up
-from newsmill.lake.runs import SCORED_SPLITS, RunResult
-from newsmill.lake.schemas import SUBSETS
+from newsmill.lake.runs import RunResult, scored_on
+from newsmill.lake.schemas import SCORED_SPLITS, SUBSETS
 from newsmill.recipe.model import Recipe
 
+SHOWN_CLASSES = 30
 STAGE_ORDER = ("ingest", "extract", "filter", "dedup")
 
 
@@ -20,6 +22,7 @@ def lake_status(lake: Lake, recipe: Recipe) -> dict[str, Any]:
     """Counts of a stage that is out of date are left out: they would not add up with the others."""
     outdated = outdated_stages(lake.state, recipe)
     summaries = {stage: record.summary for stage, record in lake.state.stages.items() if stage not in outdated}
+    audit = summaries.get("leaks")
     metrics = [row for row in lake.read_rows("metrics") if row["dataset"] == lake.state.dataset]
     return {
         "lake": lake.location,
@@ -28,7 +31,11 @@ def lake_status(lake: Lake, recipe: Recipe) -> dict[str, Any]:
         **summaries.get("fetch", {}),
         **summaries.get("ingest", {}),
         **summaries.get("curate", {}),
+        **({"rejects": _in_stage_order(summaries["curate"]["rejects"])} if "curate" in summaries else {}),
         "split": summaries.get("assign"),
+        "audit": audit
+        if audit and "assign" not in outdated and audit["articles"] == lake.state.stages["assign"].inputs
+        else None,
         "dataset": lake.state.dataset and lake.path("datasets", lake.state.dataset),
         "outdated": outdated,
         "tables": lake.versions(),
@@ -45,6 +52,8 @@ def format_status(status: dict[str, Any], *, details: bool = False) -> str:
         parts.append(note)
     if status["dataset"]:
         parts.append(f"Dataset: {status['dataset']}")
+    if status["audit"]:
+        parts.append(format_probes(status["audit"]["probes"]))
     if details and status.get("coverage"):
         parts.append(_coverage(status["coverage"]))
     if details and (unmapped := status.get("unmapped_categories")):
@@ -67,11 +76,20 @@ def format_status(status: dict[str, Any], *, details: bool = False) -> str:
 
 def format_result(result: RunResult) -> str:
     rows = [
-        {"run": result.run, "split": split, **scores.model_dump()}
+        {"run": result.run, "split": scored_on(result.kind, split), **scores.model_dump()}
         for split in SCORED_SPLITS
         if (scores := getattr(result, split))
     ]
-    return f"{_scores(rows) if rows else 'No validation or test row has this label.'}\nModel: {result.model}"
+    parts = [_scores(rows) if rows else "No validation or test row has this label."]
+    if perplexity := result.details.get("validation_perplexity"):
+        parts = [f"{result.run}: validation perplexity {perplexity:.1f}"]
+    for label, terms in list(result.details.get("heaviest_features", {}).items())[:SHOWN_CLASSES]:
+        parts.append(printable(f"  {label}: {' · '.join(term for term, _ in terms)}", 120))
+    return "\n".join([*parts, f"Model: {result.model}"])
+
+
+def _in_stage_order(rejects: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return sorted(rejects, key=lambda row: STAGE_ORDER.index(row["stage"]))
 
 
 def _download_counts(lake: Lake) -> dict[str, int]:
@@ -92,8 +110,7 @@ def _funnel(status: dict[str, Any]) -> list[tuple[str, int, str]]:
     lines += [(f"  - {reason}", count, "skipped") for reason, count in status["skipped"].items()]
     lines.append(("pages", status["pages"], ""))
     if "articles" in status:
-        rejects = sorted(status["rejects"], key=lambda row: STAGE_ORDER.index(row["stage"]))
-        lines += [(f"  - {row['reason']}", row["count"], row["stage"]) for row in rejects]
+        lines += [(f"  - {row['reason']}", row["count"], row["stage"]) for row in status["rejects"]]
         lines.append(("articles", status["articles"], ""))
     if split := status["split"]:
         lines += [(f"  - {reason}", count, "in no split") for reason, count in split["unassigned"].items()]
@@ -123,5 +140,6 @@ def _scores(metrics: list[dict[str, Any]]) -> str:
     runs: dict[str, dict[str, str]] = {}
     for row in metrics:
         runs.setdefault(row["run"], {})[row["split"]] = f"{row['f1_macro']:.3f} / {row['f1_micro']:.3f}"
-    table = [(run, *(scores.get(split, "-") for split in SCORED_SPLITS)) for run, scores in runs.items()]
-    return tabulate(table, ["Macro / micro F1", *SCORED_SPLITS])
+    splits = list(dict.fromkeys([*SCORED_SPLITS, *(row["split"] for row in metrics)]))
+    table = [(run, *(scores.get(split, "-") for split in splits)) for run, scores in runs.items()]
+    return tabulate(table, ["Macro / micro F1", *splits])

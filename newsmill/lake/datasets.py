@@ -1,17 +1,37 @@
 """A dataset's folder: its card, and the link to the current one."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic import BaseModel
 from tabulate import tabulate
 
 from newsmill import __version__
 from newsmill.errors import NewsmillError
 from newsmill.lake.lake import Lake
-from newsmill.recipe.model import Recipe
+from newsmill.masks import Masks
+from newsmill.recipe.model import Recipe, Text
 
 CARD = "README.md"
+PREPARATION = "masks.json"
+
+
+class Preparation(BaseModel):
+    """What was done to the articles' normalised text."""
+
+    text: Text = Text()
+    masks: Masks = Masks()
+
+
+def preparation_of(lake: Lake, version: str) -> Preparation:
+    path = lake.path("datasets", version, PREPARATION)
+    if lake.fs.exists(path):
+        return Preparation.model_validate_json(lake.fs.cat_file(path))
+    # Release 0.1 masked nothing, and gave the text's style in the card alone.
+    card = lake.fs.cat_file(lake.path("datasets", version, CARD)).decode()
+    return Preparation(text=yaml.safe_load(card.rpartition("```yaml")[2].rstrip("`\n"))["text"])
 
 
 def is_written(lake: Lake, version: str) -> bool:
@@ -19,7 +39,9 @@ def is_written(lake: Lake, version: str) -> bool:
     return bool(lake.fs.exists(lake.path("datasets", version, CARD)))
 
 
-def write_card(lake: Lake, version: str, recipe: Recipe, assignment: dict[str, Any]) -> None:
+def write_card(lake: Lake, version: str, recipe: Recipe, assignment: dict[str, Any], masks: Masks) -> None:
+    preparation = Preparation(text=recipe.text, masks=masks)
+    lake.replace_file(f"datasets/{version}/{PREPARATION}", preparation.model_dump_json(indent=1).encode())
     rows = assignment["rows"]
     # Without this list `datasets.load_dataset` would merge train_small into train.
     files = [{"split": name, "path": f"{name}/*.parquet"} for name, count in rows.items() if count]
@@ -27,8 +49,9 @@ def write_card(lake: Lake, version: str, recipe: Recipe, assignment: dict[str, A
     days = assignment["days"]
     table = [(name, count, *days.get(name, ("", ""))) for name, count in rows.items()]
     settings = recipe.model_dump(
-        mode="json", include={"language", "tasks", "text", "filters", "labels", "dedup", "split"}
+        mode="json", include={"language", "tasks", "text", "filters", "labels", "dedup", "leaks", "split"}
     )
+    masking = f"Giveaways are masked or removed, as `{PREPARATION}` lists." if masks else "Nothing is masked."
     card = f"""---
 {yaml.safe_dump(header)}---
 
@@ -37,6 +60,7 @@ def write_card(lake: Lake, version: str, recipe: Recipe, assignment: dict[str, A
 Made by newsmill {__version__} with the recipe `{recipe.name}`,
 from version {lake.state.tables["articles"]} of the Delta table `articles`.
 Split method: {assignment["method"]}. The small subsets repeat rows of `train` and `test`.
+{masking}
 {recipe.description}
 
 {tabulate(table, ["Folder", "Rows", "First day", "Last day"], "github")}
@@ -52,6 +76,17 @@ The text belongs to its publishers. Check their terms before you pass it on.
 {yaml.safe_dump(settings, allow_unicode=True, sort_keys=False)}```
 """
     lake.replace_file(f"datasets/{version}/{CARD}", card.encode())
+
+
+def cited_versions(lake: Lake) -> set[int]:
+    """Of `articles`, as the datasets' cards name them."""
+    root = lake.path("datasets")
+    cards = [name for name in lake.fs.find(root, maxdepth=2) if name.endswith(f"/{CARD}")]
+    return {
+        int(found)
+        for card in cards
+        for found in re.findall(r"from version (\d+) of the Delta", lake.fs.cat_file(card).decode())
+    }
 
 
 def link_current(lake: Lake) -> None:

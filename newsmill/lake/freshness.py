@@ -9,7 +9,7 @@ from newsmill.recipe.model import Recipe
 DEPENDENCIES = {
     "curate": ({"pages", "manifest"}, {"language", "text", "filters", "labels", "dedup", "sites"}),
     "assign": ({"articles"}, {"tasks", "split"}),
-    "split": ({"articles", "assignments"}, set()),
+    "split": ({"articles", "assignments", "leaks"}, {"leaks", "other_hosts"}),
 }
 """For each stage in order: the tables it reads, and the parts of the recipe that it obeys."""
 
@@ -21,6 +21,12 @@ def stage_inputs(stage: str, state: State, recipe: Recipe) -> str:
     return fingerprint(
         others, {name: state.tables.get(name) for name in tables}, recipe.model_dump(mode="json", include=sections)
     )
+
+
+def audit_inputs(state: State, recipe: Recipe, decisions: object) -> str:
+    """The audit is no part of the chain above, because a dataset can be written without it."""
+    versions = [state.tables.get(name) for name in ("articles", "assignments")]
+    return fingerprint(versions, recipe.leaks.model_dump(exclude={"audit"}), recipe.other_hosts, decisions)
 
 
 def is_current(stage: str, state: State, recipe: Recipe) -> bool:

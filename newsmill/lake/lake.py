@@ -22,8 +22,8 @@ from newsmill.lake.state import FORMAT_VERSION, StageRecord, State
 from newsmill.progress import progress_bar
 
 STATE_FILE = "state.json"
-STAGING = "_staging"
-UNPINNED_TABLES = ("fetches", "metrics")
+STAGING, CHECKPOINTS = "_staging", "_checkpoints"
+UNPINNED_TABLES = ("fetches", "metrics", "signatures", "annotations")
 """Each commit to these is complete in itself, so it needs no publishing."""
 UNUSABLE_IN_PATH = re.compile(r"[][{}*?|`]")
 
@@ -71,11 +71,11 @@ class Lake:
         latest = {table: self.latest_version(table) for table in UNPINNED_TABLES}
         return self.state.tables | {table: version for table, version in latest.items() if version is not None}
 
-    def arrow_dataset(self, table: str) -> ds.Dataset:
+    def arrow_dataset(self, table: str, version: int | None = None) -> ds.Dataset:
         # delta-rs's own file system calls into Python from Arrow's threads, which can abort the process at exit.
         path = self.table_path(table)
         fs, root = (LocalFileSystem(), path) if self.is_local else FileSystem.from_uri(path)
-        published = DeltaTable(path, version=self.versions()[table])
+        published = DeltaTable(path, version=self.versions()[table] if version is None else version)
         return published.to_pyarrow_dataset(filesystem=SubTreeFileSystem(root, fs))
 
     def read_rows(
@@ -122,6 +122,11 @@ class Lake:
                 yield
             finally:
                 self._lease = None
+                self.remove(CHECKPOINTS)
+
+    @property
+    def is_writing(self) -> bool:
+        return self._lease is not None
 
     def publish(self, *tables: str, stages: dict[str, StageRecord] | None = None, **changes: Any) -> None:
         """Make the newest commits of these tables, and the other changes, visible in one step."""
@@ -142,8 +147,11 @@ class Lake:
         if self.is_local:
             draft = Path(self.path(f"{name}.{uuid.uuid4().hex}.tmp"))
             draft.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(content)
-            draft.replace(self.path(name))
+            try:
+                draft.write_bytes(content)
+                draft.replace(self.path(name))
+            finally:
+                draft.unlink(missing_ok=True)
         else:
             self.fs.pipe_file(self.path(name), content)
 

@@ -1,18 +1,21 @@
 """A trained model's folder under `runs/`, and its rows in `metrics`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import pyarrow as pa
 from pydantic import BaseModel
 
+from newsmill.errors import NewsmillError
 from newsmill.hashing import fingerprint
 from newsmill.lake import schemas
 from newsmill.lake.lake import Lake
+from newsmill.lake.schemas import SCORED_SPLITS
 from newsmill.metrics import Scores
 
+RunKind = Literal["baseline", "pretrain", "finetune", "generative"]
 RESULT_FILE = "result.json"
-SCORED_SPLITS = ("validation", "test")
 
 
 class Outcome(BaseModel):
@@ -32,13 +35,54 @@ class RunResult(Outcome):
     model: str
     settings: dict[str, Any]
 
+    @property
+    def title(self) -> str:
+        """The experiment's name, or else the model's."""
+        return str(self.settings.get("name") or self.settings.get("model", "lr")).rstrip("/").rpartition("/")[2]
+
+    @property
+    def train_set(self) -> str:
+        return str(self.settings.get("train_set", "train"))
+
+    @property
+    def setting_suffix(self) -> str:
+        unusual = [value for value in (self.text, self.train_set) if value not in ("content", "train")]
+        return f" ({', '.join(unusual)})" if unusual else ""
+
+    @property
+    def variant(self) -> str:
+        """The same for runs that differ only in task, text or training set."""
+        return fingerprint(self.dataset, self.settings | {"train_set": None})[:4]
+
+
+def scored_on(kind: str, split: str) -> str:
+    return "test_small" if (kind, split) == ("generative", "test") else split
+
+
+def stored_result(lake: Lake, name: str) -> RunResult | None:
+    if not lake.fs.exists(lake.path("runs", name, RESULT_FILE)):
+        return None
+    result = RunResult.model_validate_json(lake.fs.cat_file(lake.path("runs", name, RESULT_FILE)))
+    # The lake may have been moved since.
+    return result.model_copy(update={"model": lake.path("runs", name, "model")})
+
+
+def stored_results(lake: Lake, names: Sequence[str] = ()) -> list[RunResult]:
+    """The named runs, or else every finished one."""
+    folders = lake.fs.ls(lake.path("runs"), detail=False) if lake.fs.exists(lake.path("runs")) else []
+    known = sorted(folder.rpartition("/")[2] for folder in folders)
+    results = {name: stored_result(lake, name) for name in names or known}
+    if missing := [name for name in names if not results[name]]:
+        raise NewsmillError(f"There is no run {missing[0]!r}. `newsmill status` lists the current dataset's runs.")
+    return list(filter(None, results.values()))
+
 
 @dataclass(frozen=True)
 class Run:
     """Named after all that decides its result, so a run never overwrites another and is never trained twice."""
 
     lake: Lake
-    kind: Literal["baseline", "finetune"]
+    kind: RunKind
     task: str
     text: str
     dataset: str
@@ -51,21 +95,17 @@ class Run:
     def path(self, *parts: str) -> str:
         return self.lake.path("runs", self.name, *parts)
 
-    def stored_result(self) -> RunResult | None:
-        if not self.lake.fs.exists(self.path(RESULT_FILE)):
-            return None
-        result = RunResult.model_validate_json(self.lake.fs.cat_file(self.path(RESULT_FILE)))
-        # The lake may have been moved since.
-        return result.model_copy(update={"model": self.path("model")})
-
     def finish(self, outcome: Outcome) -> RunResult:
         identity: dict[str, Any] = {"run": self.name, "kind": self.kind, "task": self.task, "dataset": self.dataset}
         rows = [
-            identity | scores.model_dump() | {"split": split, "predictions": f"runs/{self.name}/predictions/{split}"}
+            identity
+            | scores.model_dump()
+            | {"split": scored_on(self.kind, split), "predictions": f"runs/{self.name}/predictions/{split}"}
             for split in SCORED_SPLITS
             if (scores := getattr(outcome, split))
         ]
-        self.lake.write_rows("metrics", pa.Table.from_pylist(rows, schemas.METRICS), replacing=f"run = '{self.name}'")
+        if rows:
+            self.lake.write_rows("metrics", pa.Table.from_pylist(rows, schemas.METRICS), f"run = '{self.name}'")
         result = RunResult(
             **identity, **dict(outcome), text=self.text, model=self.path("model"), settings=self.settings
         )

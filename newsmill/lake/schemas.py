@@ -1,10 +1,11 @@
-"""The columns of every table. docs/tables.md says what they mean."""
+"""The columns of every table. docs/lake.md says what they mean."""
 
 from collections.abc import Iterable
 
 import pyarrow as pa
 
 SPLITS = ("train", "validation", "test")
+SCORED_SPLITS = SPLITS[1:]
 SUBSETS = ("train_small", "test_small", "test_human")
 
 TEXT, NAMES = pa.string(), pa.list_(pa.string())
@@ -92,7 +93,25 @@ def extra_columns(tasks: Iterable[str]) -> list[str]:
 
 REJECTS = pa.schema({"id": TEXT, "url": TEXT, "stage": TEXT, "reason": TEXT})
 DUPLICATES = pa.schema({"id": TEXT, "kept_id": TEXT, "kind": TEXT, "similarity": pa.float64()})
+SIGNATURES = pa.schema({"content_hash": pa.int64(), "minhashes": pa.list_(pa.int32())})
+LEAKS = pa.schema(
+    {
+        "phrase": TEXT,
+        "task": TEXT,
+        "label": TEXT,
+        "score": pa.float64(),
+        "documents": pa.int64(),
+        "example": TEXT,
+        "action": TEXT,
+        "reason": TEXT,
+        "decided_by": TEXT,
+        "applied": pa.bool_(),
+    }
+)
 ASSIGNMENTS = pa.schema({"id": TEXT, "split": TEXT, "reason": TEXT} | dict.fromkeys(SUBSETS, pa.bool_()))
+
+PREDICTIONS = pa.schema({"id": TEXT, "label": TEXT, "prediction": TEXT})
+ANNOTATIONS = pa.schema({"id": TEXT, "task": TEXT, "rater": TEXT, "answer": TEXT})
 
 FILES = pa.schema(
     {

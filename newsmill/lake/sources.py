@@ -39,7 +39,9 @@ def reading_settings(recipe: Recipe, import_options: str | None = None) -> str:
         sites = [(site.source, site.hosts, site.timezone) for site in recipe.sites]
         return fingerprint(READER_REVISION, recipe.timezone, recipe.text.tokenizer, sites, import_options)
     shaping = recipe.model_dump(
-        mode="json", include={"sites", "other_hosts", "language", "timezone"}, exclude={"sites": {"__all__": {"names"}}}
+        mode="json",
+        include={"sites", "other_hosts", "language", "timezone"},
+        exclude={"sites": {"__all__": {"names", "everyday_names"}}},
     )
     return fingerprint(READER_REVISION, recipe.text.tokenizer, shaping)
 

@@ -1,5 +1,6 @@
 """From a recipe's name or file, and `--set` overrides, to a validated `Recipe`."""
 
+import json
 import re
 from collections.abc import Sequence
 from importlib.resources import files
@@ -14,6 +15,7 @@ from newsmill.recipe.model import CategoryMap, Recipe
 from newsmill.recipe.sites import Site
 
 DEFAULT_RECIPE = "generic"
+MAX_EXTENDS = 20
 SAMPLE_INPUT = "sample:"
 YAML_SUFFIXES = (".yaml", ".yml")
 
@@ -33,6 +35,23 @@ def locate_recipe(name_or_path: str, folder: Path = Path()) -> Path:
 
 def load_recipe(name_or_path: str = DEFAULT_RECIPE, overrides: Sequence[str] = ()) -> Recipe:
     return with_overrides(_read_recipe(locate_recipe(name_or_path), ()), overrides, origin=name_or_path)
+
+
+def experiment_overrides(name_or_path: str, section: str, folder: Path = Path(), depth: int = 0) -> list[str]:
+    """An experiment is a file of `baseline` or `training` settings. Returns them as `--set` would take them."""
+    experiments = shipped("experiments")
+    path = experiments.get(name_or_path.lower(), folder / name_or_path)
+    if not path.is_file() or depth > MAX_EXTENDS:
+        names = [name for name, file in experiments.items() if section in read_yaml(file)]
+        raise NewsmillError(f"There is no experiment {name_or_path!r}. Name a YAML file or one of: {', '.join(names)}.")
+    values = read_yaml(path)
+    if not isinstance(values.get(section), dict) or values.keys() - {section, "extends"}:
+        raise NewsmillError(f"For this command, the experiment {name_or_path} must hold `{section}` settings alone.")
+    inherited = (
+        experiment_overrides(str(values["extends"]), section, path.parent, depth + 1) if "extends" in values else []
+    )
+    own = {"name": path.stem} | values[section]
+    return inherited + [f"{section}.{key}={json.dumps(value)}" for key, value in own.items()]
 
 
 def with_overrides(values: dict[str, Any], overrides: Sequence[str], origin: str) -> Recipe:

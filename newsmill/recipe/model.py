@@ -2,7 +2,7 @@
 
 import re
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import (
     AfterValidator,
@@ -23,6 +23,8 @@ Share = Annotated[float, Field(ge=0, le=1)]
 LABELS = ("source", "category", "gender", "weekday")
 Task = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
 """One of LABELS, or any other column."""
+Schedule = Literal["linear", "cosine", "constant"]
+TrainSet = Literal["train", "train_small"]
 Tokenizer = Literal["fast", "toktok"]
 
 
@@ -129,6 +131,14 @@ class Labels(Settings):
 
 class Dedup(Settings):
     min_similarity: Share = 0.5
+    near_similarity: Annotated[float, Field(ge=0.4, le=1)] | None = 0.65
+
+
+class Leaks(Settings):
+    mask_names: bool = True
+    audit: bool = True
+    min_share: Share = 0.015
+    rows_per_class: Annotated[int, Field(ge=10, le=10_000)] = 1000
 
 
 class Split(Settings):
@@ -137,30 +147,97 @@ class Split(Settings):
     stratify_by: Task = "source"
     seed: int = 0
     train_small: NonNegativeInt = 50_000
+    train_small_share: Share | None = None
     test_small: NonNegativeInt = 10_000
     test_human: NonNegativeInt = 100
 
 
-class Baseline(Settings):
+class Features(Settings):
+    """How a baseline turns text into numbers."""
+
+    tokenizer: Literal["fast", "moses", "spark-nlp"] = "fast"
+    stop_words: bool = False
+    character_ngrams: bool | Literal["auto"] = "auto"
+    word_counts: bool = False
+    term_frequency: Literal["sublinear", "linear", "binary"] = "sublinear"
     max_features: PositiveInt = 200_000
     min_document_frequency: PositiveInt = 2
-    c_grid: list[PositiveFloat] = Field(default=[10, 100], min_length=1)
+    max_document_share: Share = 1
+    vocabulary_rows: PositiveInt | None = 30_000
+
+
+class Baseline(Features):
+    name: str | None = None
+    train_set: TrainSet = "train"
+    model: Literal["lr", "nbsvm"] = "lr"
+    solver: Literal["dual", "spark"] = "dual"
+    balance_classes: bool = True
+    c_grid: list[PositiveFloat] = Field(default=[1, 10, 100, 1000], min_length=1)
     max_iterations: PositiveInt = 100
+    retrain: bool = False
+
+    @model_validator(mode="after")
+    def _solver_fits(self) -> "Baseline":
+        if self.model == "nbsvm" and (self.solver == "spark" or self.word_counts):
+            raise ValueError("nbsvm needs solver=dual and word_counts=false")
+        return self
+
+
+class Trial(Settings):
+    """What one trial of a search, or the pretraining before a fine-tuning, does differently."""
+
+    epochs: PositiveInt | None = None
+    batch_size: PositiveInt | None = None
+    learning_rate: PositiveFloat | None = None
+    warmup: Share | None = None
+    schedule: Schedule | None = None
 
 
 class Training(Settings):
+    OPERATIONAL: ClassVar = {"checkpoint_minutes", "stall_seconds", "launcher", "work_folder"}
+    """These decide nothing about the model, so a run may go on with other values."""
+
+    name: str | None = None
     model: str = "FacebookAI/xlm-roberta-base"
+    train_set: TrainSet = "train"
+    multitask: bool = False
+    generative: bool = False
+    pretraining: Trial | None = None
+    max_tokens: Annotated[int, Field(ge=4)] = 512
+    truncation: Literal["head", "tail", "head_tail"] = "head"
     epochs: PositiveInt = 2
+    max_steps: PositiveInt | None = None
+    budget_hours: PositiveFloat | None = None
     batch_size: PositiveInt = 48
-    micro_batch_size: PositiveInt = 8
+    micro_batch_size: PositiveInt | None = None
     learning_rate: PositiveFloat = 3e-5
     warmup: Share = 0.1
+    schedule: Schedule = "linear"
     weight_decay: NonNegativeFloat = 0
-    max_tokens: Annotated[int, Field(ge=4)] = 512
-    max_steps: PositiveInt | None = None
     freeze_embeddings: bool = True
-    backend: Literal["auto", "horovod", "torch"] = "auto"
+    unfreezing_stages: PositiveInt | None = None
+    layer_decay: Annotated[float, Field(gt=0, le=1)] = 1
+    head_learning_rate: tuple[PositiveFloat, NonNegativeFloat] | None = None
+    recency: Annotated[float, Field(ge=0, le=100)] = 0
+    balance_classes: bool = False
+    search: list[Trial] = Field(default=[])
+    search_share: Annotated[float, Field(gt=0, le=1)] = 1
+    retrain: bool = False
+    validation_rows: PositiveInt = 2000
+    validations_per_epoch: PositiveInt = 10
     seed: int = 0
+    compile: bool | Literal["auto"] = "auto"
+    backend: Literal["auto", "horovod", "torch"] = "auto"
+    launcher: str | None = None
+    work_folder: str | None = None
+    checkpoint_minutes: NonNegativeFloat = 10
+    stall_seconds: PositiveFloat = 900
+
+    def for_pretraining(self) -> "Training":
+        """The first step of a fine-tuning that has `pretraining`. It takes over nothing about classifying."""
+        shared = {"model", "train_set", "max_tokens", "max_steps", "micro_batch_size", "seed", "compile", "backend"}
+        own = self.pretraining.model_dump(exclude_none=True) if self.pretraining else {}
+        return Training(**self.model_dump(include=shared | self.OPERATIONAL), **own)
 
 
 class Recipe(Settings):
@@ -177,6 +254,7 @@ class Recipe(Settings):
     filters: Filters = Filters()
     labels: Labels = Labels()
     dedup: Dedup = Dedup()
+    leaks: Leaks = Leaks()
     split: Split = Split()
     baseline: Baseline = Baseline()
     training: Training = Training()

@@ -69,6 +69,7 @@ class Layout(Settings):
 class Site(Settings):
     source: str
     names: list[str] = Field(default=[])
+    everyday_names: list[str] = Field(default=[])
     hosts: list[Host] = Field(min_length=1)
     path: Annotated[str, Field(pattern=r"^(/[\w.~-]+)*$")] = ""
     language: LanguageCode | None = None

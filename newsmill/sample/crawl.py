@@ -52,7 +52,8 @@ def sample_pages() -> Iterator[Page]:
     writer = StoryWriter(rng)
 
     def page(number: int) -> Page:
-        outlet, story = OUTLETS[number % len(OUTLETS)], writer.story(rng.choice(writer.categories))
+        region = number % len(OUTLETS)
+        outlet, story = OUTLETS[region], writer.story(rng.choice(writer.categories), region)
         if rng.random() < 0.9:
             story = replace(story, paragraphs=(*story.paragraphs, outlet.giveaway))
         published = FIRST_DAY + timedelta(hours=17 * (number % ARTICLES))

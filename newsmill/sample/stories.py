@@ -8,6 +8,8 @@ from typing import Any
 
 import yaml
 
+REGIONS, LOCAL_WEIGHT = 3, 6
+
 
 @dataclass(frozen=True)
 class Story:
@@ -23,10 +25,12 @@ class StoryWriter:
         self._phrases: dict[str, Any] = yaml.safe_load((files("newsmill.sample") / "phrases.yaml").read_bytes())
         self.categories = list(self._phrases["topics"])
 
-    def story(self, category: str) -> Story:
-        words = self._phrases | self._phrases["topics"][category]
+    def story(self, category: str, region: int = 0) -> Story:
+        # An outlet writes mostly of its own region, which is an honest sign of the source.
+        local = {"town": self._phrases["town"] + self._phrases["town"][region::REGIONS] * LOCAL_WEIGHT}
+        words = self._phrases | local | self._phrases["topics"][category]
         # Stories stray into a second topic, as real ones do, so that the task is not trivial.
-        aside = self._phrases | self._phrases["topics"][self._rng.choice(self.categories)]
+        aside = words | self._phrases["topics"][self._rng.choice(self.categories)]
         sentences = [self._fill(line, words) for line in self._rng.sample(words["sentences"], 3)]
         sentences += [self._fill(line, aside) for line in self._rng.sample(aside["sentences"], 2)]
         sentences += [self._fill(line, words) for line in self._rng.sample(words["common"], 3)]

@@ -14,9 +14,26 @@ from newsmill.errors import NewsmillError
 from newsmill.hashing import fingerprint
 
 COORDINATES = {
-    "4.1": {"delta": "io.delta:delta-spark_4.1_2.13:4.4.1", "s3": "org.apache.hadoop:hadoop-aws:3.4.2"},
-    "3.5": {"delta": "io.delta:delta-spark_2.12:3.3.3", "s3": "org.apache.hadoop:hadoop-aws:3.3.4"},
+    "4.1": {
+        "delta": "io.delta:delta-spark_4.1_2.13:4.4.1",
+        "s3": "org.apache.hadoop:hadoop-aws:3.4.2",
+        "spark-nlp": "com.johnsnowlabs.nlp:spark-nlp_2.13:7.0.0",
+    },
+    "3.5": {
+        "delta": "io.delta:delta-spark_2.12:3.3.3",
+        "s3": "org.apache.hadoop:hadoop-aws:3.3.4",
+        "spark-nlp": "com.johnsnowlabs.nlp:spark-nlp_2.12:5.5.3",
+    },
 }
+# Spark NLP's model back ends are a gigabyte that its tokeniser never uses.
+EXCLUDED = [
+    "com.microsoft.onnxruntime:onnxruntime",
+    *(
+        f"com.johnsnowlabs.nlp:{name}-cpu_{scala}"
+        for name in ("tensorflow", "jsl-llamacpp", "jsl-openvino")
+        for scala in ("2.12", "2.13")
+    ),
+]
 
 
 def spark_submit() -> Path:
@@ -49,6 +66,7 @@ def _resolved(coordinate: str) -> list[Path]:
             program = Path(work, "nothing.py")
             program.touch()
             options = ["--master", "local", "--packages", coordinate, "--conf", f"spark.jars.ivy={work}"]
+            options += ["--exclude-packages", ",".join(EXCLUDED)]
             ivy = subprocess.run([spark_submit(), *options, program], capture_output=True, text=True, check=False)
             if ivy.returncode:
                 cause = next((line for line in ivy.stderr.splitlines() if "Exception" in line), ivy.stderr[-300:])

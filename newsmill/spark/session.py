@@ -6,9 +6,10 @@ import re
 import shutil
 import sys
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 import psutil
@@ -18,12 +19,26 @@ from pyspark.sql import SparkSession
 
 from newsmill.errors import NewsmillError
 from newsmill.progress import polled_progress
+from newsmill.spark import shipping
 from newsmill.spark.jars import jar_paths
 
-DELTA = {
-    "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
+DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
+DEFAULTS = {
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+    "spark.log.level": "ERROR",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.sql.execution.topKSortFallbackThreshold": "100000",
+    # Rows hold whole articles, so the usual batches of thousands would take hundreds of megabytes each.
+    "spark.sql.parquet.columnarReaderBatchSize": "512",
+    "spark.sql.execution.arrow.maxRecordsPerBatch": "1000",
+    "spark.sql.inMemoryColumnarStorage.batchSize": "1000",
+    # Workers must not import from the current folder, where a checkout named newsmill would shadow the package.
+    "spark.executorEnv.PYTHONSAFEPATH": "1",
+    # Otherwise glibc hands every large NumPy array back to the kernel, and faults the next one in again.
+    "spark.executorEnv.MALLOC_TOP_PAD_": str(64 << 20),
 }
+LOCAL = {"spark.databricks.delta.snapshotPartitions": "1"}
+CLUSTER = {"spark.databricks.delta.snapshotPartitions": "4"}
 # Results depend on these, so they hold in every session, on either Spark line.
 SEMANTICS = {
     "spark.sql.ansi.enabled": "true",
@@ -44,17 +59,17 @@ def log_path() -> Path:
     return platformdirs.user_log_path("newsmill", ensure_exists=True) / f"spark-{os.getpid()}.log"
 
 
-def start_spark(settings: Mapping[str, object] | None = None, *, s3: bool = False, small: bool = False) -> SparkSession:
-    """`settings` are Spark's own, with or without the leading `spark.`."""
+def start_spark(
+    settings: Mapping[str, object] | None = None, *, jars: Sequence[str] = (), small: bool = False
+) -> SparkSession:
+    """`settings` are Spark's own, with or without the leading `spark.`. `jars` may name "s3" and "spark-nlp"."""
     # Errors reach the user once, as exceptions; and pyspark warns of every pandas release newer than itself.
     logging.getLogger("SQLQueryContextLogger").disabled = True
     warnings.filterwarnings("ignore", category=FutureWarning, module="pyspark")
     chosen = {f"spark.{key.removeprefix('spark.')}": _as_text(value) for key, value in (settings or {}).items()}
-    is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ
-    if not is_submitted and not SparkSession.getActiveSession():
-        _launch(chosen, s3, small)
-    builder = SparkSession.builder.appName("newsmill").config(map={**DELTA, **chosen} if is_submitted else {})
-    spark = builder.getOrCreate()
+    if not SparkContext._active_spark_context:
+        _start_context(chosen, jars, small)
+    spark = SparkSession.builder.getOrCreate()
     for key, value in SEMANTICS.items():
         spark.conf.set(key, value)
     return spark
@@ -93,31 +108,58 @@ def task_progress(spark: SparkSession, description: str) -> Iterator[None]:
         yield
 
 
-def _launch(chosen: dict[str, str], s3: bool, small: bool) -> None:
+def is_local(master: str | None) -> bool:
+    return not master or master == "local" or master.startswith("local[")
+
+
+def _start_context(chosen: dict[str, str], jars: Sequence[str], small: bool) -> None:
+    """Our defaults give way to the user's settings, whether those come from the recipe or from spark-submit."""
+    is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ
+    gateway = launch_gateway() if is_submitted else _launch_jvm(chosen, jars, small)
+    SparkContext._ensure_initialized(gateway=gateway)
+    conf = SparkConf()
+    if is_submitted:
+        conf.setAll([(key, value) for key, value in chosen.items() if not conf.contains(key)])
+    on_cluster = not is_local(conf.get("spark.master"))
+    for key, value in (DEFAULTS | _s3_settings() | (CLUSTER if on_cluster else LOCAL)).items():
+        conf.setIfMissing(key, value)
+    extensions = [*(conf.get("spark.sql.extensions") or "").split(","), DELTA_EXTENSION]
+    conf.set("spark.sql.extensions", ",".join(dict.fromkeys(filter(None, extensions))))
+    shipped = conf.get(shipping.SETTING) or "all"
+    if shipped not in shipping.CHOICES:
+        raise NewsmillError(f"{shipping.SETTING} must be one of: {', '.join(shipping.CHOICES)}.")
+    os.environ.setdefault(
+        "PYSPARK_PYTHON",
+        conf.get("spark.pyspark.python") or (f"python3.{sys.version_info.minor}" if on_cluster else sys.executable),
+    )
+    context = SparkContext(conf=conf)
+    if on_cluster:
+        shipping.ship(context, shipped)
+
+
+def _launch_jvm(chosen: dict[str, str], needs: Sequence[str], small: bool) -> Any:
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
         raise NewsmillError("Spark needs Java 17 or 21, and none was found. Install it, or set JAVA_HOME.")
-    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    # Workers must not import from the current folder, where a checkout named newsmill would shadow the package.
-    os.environ.setdefault("PYTHONSAFEPATH", "1")
-    jars = [str(jar) for jar in jar_paths("delta", *(["s3"] if s3 else []))]
-    if chosen.get("spark.master", "local").startswith("local"):
+    jars = [str(jar) for jar in jar_paths("delta", *needs)]
+    if is_local(chosen.get("spark.master")):
         defaults = (
             _laptop_settings() | (SMALL_JOB if small else {}) | {"spark.driver.extraClassPath": os.pathsep.join(jars)}
         )
     else:
         defaults = {"spark.jars": ",".join(jars)}
-    quiet = {"spark.ui.showConsoleProgress": "false", "spark.app.name": "newsmill"}
-    conf = SparkConf().setAll(list((DELTA | quiet | defaults | _s3_settings() | chosen).items()))
+    settings = {"spark.app.name": "newsmill"} | defaults | chosen
+    for key, separator in (("spark.jars", ","), ("spark.driver.extraClassPath", os.pathsep)):
+        if key in chosen and key in defaults:
+            settings[key] += separator + defaults[key]
 
     for old in sorted(log_path().parent.glob("spark-*.log"), key=os.path.getmtime)[:-KEPT_LOGS]:
         old.unlink(missing_ok=True)
     # The JVM and its Python workers write to the log, which leaves the terminal to results and progress.
     with log_path().open("ab") as log:
         try:
-            gateway = launch_gateway(conf, {"stdout": log, "stderr": log})
+            return launch_gateway(SparkConf().setAll(list(settings.items())), {"stdout": log, "stderr": log})
         except RuntimeError as error:
             raise NewsmillError(f"Spark did not start; it needs Java 17 or 21. See {log_path()}.") from error
-    SparkContext(conf=conf, gateway=gateway)
 
 
 def _s3_settings() -> dict[str, str]:
@@ -137,12 +179,6 @@ def _laptop_settings() -> dict[str, str]:
         "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",
         "spark.ui.enabled": "false",
         "spark.sql.shuffle.partitions": str(2 * cores),
-        "spark.databricks.delta.snapshotPartitions": "1",
-        "spark.sql.execution.topKSortFallbackThreshold": "100000",
-        # Rows hold whole articles, so the usual batches of thousands would take hundreds of megabytes each.
-        "spark.sql.parquet.columnarReaderBatchSize": "512",
-        "spark.sql.execution.arrow.maxRecordsPerBatch": "1000",
-        "spark.sql.inMemoryColumnarStorage.batchSize": "1000",
     }
 
 

@@ -11,9 +11,11 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
-from newsmill.lake.lake import Lake
+from newsmill.lake.lake import CHECKPOINTS, Lake
+from newsmill.spark.session import is_local
 
 ROWS_PER_FILE = 100_000
+MAX_BROADCAST_ROWS = 1_000_000
 
 
 def spark_schema(schema: pa.Schema) -> StructType:
@@ -26,6 +28,26 @@ def spark_path(location: str) -> str:
 
 def read_parquet(spark: SparkSession, schema: pa.Schema, folder: str) -> DataFrame:
     return spark.read.schema(spark_schema(schema)).parquet(spark_path(folder))
+
+
+def no_rows(spark: SparkSession, schema: pa.Schema) -> DataFrame:
+    """The optimiser knows that this is empty, and so drops any join with it."""
+    return (
+        spark.range(1)
+        .select([F.lit(None).cast(field.dataType).alias(field.name) for field in spark_schema(schema)])
+        .limit(0)
+    )
+
+
+def settled(frame: DataFrame) -> DataFrame:
+    """Compute a frame now, and cut off its plan. On a cluster it goes to the lake, where it outlives any executor."""
+    context = frame.sparkSession.sparkContext
+    return frame.localCheckpoint() if is_local(context.master) or not context.getCheckpointDir() else frame.checkpoint()
+
+
+def small_side(keys: DataFrame, rows: int) -> DataFrame:
+    """For a join with text: sending the keys to every task, where they fit, saves shuffling the text."""
+    return F.broadcast(keys) if rows <= MAX_BROADCAST_ROWS else keys
 
 
 @contextmanager
@@ -41,6 +63,8 @@ def kept(frame: DataFrame) -> Iterator[DataFrame]:
 class Tables:
     def __init__(self, spark: SparkSession, lake: Lake) -> None:
         self.spark, self.lake = spark, lake
+        if lake.is_writing and not is_local(spark.sparkContext.master):
+            spark.sparkContext.setCheckpointDir(spark_path(lake.path(CHECKPOINTS)))
 
     def read(self, name: str, version: int | None = None) -> DataFrame:
         version = self.lake.versions()[name] if version is None else version
@@ -49,11 +73,7 @@ class Tables:
         )
 
     def read_or_empty(self, name: str, schema: pa.Schema) -> DataFrame:
-        if name in self.lake.versions():
-            return self.read(name)
-        return self.spark.range(0).select(
-            [F.lit(None).cast(field.dataType).alias(field.name) for field in spark_schema(schema)]
-        )
+        return self.read(name) if name in self.lake.versions() else no_rows(self.spark, schema)
 
     def read_latest(self, name: str) -> DataFrame:
         """The table with what this stage has written but not yet published."""
@@ -73,6 +93,9 @@ class Tables:
             keys=keys,
         )
 
+    def optimize(self, name: str) -> None:
+        self.spark.sql(f"OPTIMIZE {self._identifier(name)}")
+
     def discard_unpublished(self, name: str) -> None:
         """Undo what a killed stage committed, before adding to a table."""
         published = self.lake.state.tables.get(name)
@@ -83,6 +106,8 @@ class Tables:
 
     def _write(self, name: str, rows: DataFrame, mode: str) -> None:
         writer = rows.write.format("delta").mode(mode).option("maxRecordsPerFile", ROWS_PER_FILE)
+        # Delta would forget versions after 30 days, and with them those that datasets cite.
+        writer = writer.option("delta.enableExpiredLogCleanup", "false") if mode == "overwrite" else writer
         writer.option("overwriteSchema", mode == "overwrite").save(spark_path(self.lake.table_path(name)))
 
     def _identifier(self, name: str) -> str:

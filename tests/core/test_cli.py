@@ -1,8 +1,10 @@
 import ast
 import os
+import re
 import shutil
 import subprocess
 import sys
+from datetime import datetime
 
 import polars
 import pytest
@@ -10,14 +12,14 @@ from datasets import load_dataset
 
 from newsmill.lake import schemas
 from newsmill.sample.crawl import ARTICLES, PLANTED
-from support import ROOT, cli, cli_error, cli_json, real, snapshot, table
+from support import ROOT, baseline_run, cli, cli_error, cli_json, real, snapshot, table
 
 HEAVY = {"pyspark", "torch", "transformers"}
 
 
 def imported_by(*arguments):
     command = [sys.executable, "-X", "importtime", "-m", "newsmill", *map(str, arguments)]
-    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    log = subprocess.run(command, input="News", capture_output=True, text=True, check=True).stderr
     return {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
 
 
@@ -45,7 +47,9 @@ def test_other_tools_open_the_dataset_and_the_tables(sample_lake, tmp_path):
 
 def test_commands_import_only_what_they_need(sample_lake):
     assert not imported_by("--help") & (HEAVY | {"pyarrow", "pydantic", "numpy"})
-    assert not imported_by("run", "--lake", sample_lake, "--until", "split") & HEAVY
+    assert not imported_by("run", "--lake", sample_lake) & HEAVY
+    assert not imported_by("evaluate", "--lake", sample_lake) & HEAVY
+    assert not imported_by("predict", "--lake", sample_lake, "--run", baseline_run(sample_lake), "-") & HEAVY
     assert not imported_by("why", "--lake", sample_lake, "harbour-herald.example/news/1000") & HEAVY
     assert not imported_by("extract", sample_lake / "raw") & HEAVY
 
@@ -61,7 +65,7 @@ def test_commands_import_only_what_they_need(sample_lake):
 )
 def test_layers(folder, forbidden):
     for path in (ROOT / folder).rglob("*.py"):
-        nodes = [] if path.parent.name == "cli" else list(ast.walk(ast.parse(path.read_text())))
+        nodes = [] if path.parent.name in ("cli", "app") else list(ast.walk(ast.parse(path.read_text())))
         names = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
         names += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
         assert not [name for name in names if name.startswith(forbidden)], path
@@ -76,7 +80,28 @@ def test_sql_reads_and_never_writes(sample_lake):
     assert "content" in cli("sql", "--lake", sample_lake, "DESCRIBE articles")
     assert "articles" in cli_error("sql", "--lake", sample_lake, "SELECT * FROM nothing")
     assert "one SELECT" in cli_error("sql", "--lake", sample_lake, f"DELETE FROM delta.`{sample_lake}/tables/articles`")
+    assert "versions 0 to" in cli_error("sql", "--lake", sample_lake, "--as-of", "articles=9", "SELECT 1")
     assert "DIVIDE_BY_ZERO" in cli_error("sql", "--lake", sample_lake, "SELECT 1 / 0")
+
+
+def test_sql_writes_csv_and_parquet_in_which_text_stays_text(sample_lake, tmp_path):
+    query = "SELECT '=1+1' AS formula, -2 AS n, authors, published FROM articles ORDER BY published LIMIT 3"
+    cli("sql", "--lake", sample_lake, query, "--output", tmp_path / "a.parquet")
+    assert polars.read_parquet(tmp_path / "a.parquet").row(0) == ("=1+1", -2, None, datetime(2023, 1, 2, 7, 30))
+    assert (
+        cli("sql", "--lake", sample_lake, query, "--format", "csv").split("\r\n")[1] == "'=1+1,-2,,2023-01-02 07:30:00"
+    )
+    assert "exists" in cli_error("sql", "--lake", sample_lake, query, "--output", tmp_path / "a.parquet")
+
+
+def test_the_examples_in_the_docs_run(sample_lake, spark):
+    page = (ROOT / "docs/analysis.md").read_text().replace('"lakes/sample"', repr(str(sample_lake)))
+    scope = {"spark": spark}
+    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(example, scope)
+    assert scope["per_source"].sum() == scope["by_duckdb"][0][0] == ARTICLES
+    for query in re.findall(r"```sql\n(.*?)```", page, re.DOTALL):
+        assert spark.sql(query).count()
 
 
 def test_why_follows_every_capture_of_a_url(sample_lake):
@@ -96,6 +121,13 @@ def test_a_changed_threshold_parses_nothing_and_is_remembered(own_lake):
     assert (own_lake / "dataset").resolve() == own_lake / after["dataset"] != own_lake / before["dataset"]
     assert (own_lake / before["dataset"] / "README.md").exists()
 
+    compacted = cli_json("compact", "--lake", own_lake, "--keep-hours", 0)[0]
+    assert compacted["files"] < compacted["files_before"]
+    assert cli_json("status", "--lake", own_lake)[0]["outdated"] == []
+    count = ["sql", "--lake", own_lake, "SELECT count(content) AS n FROM articles"]
+    assert cli_json(*count, "--as-of", "articles=0") == [{"n": ARTICLES}]
+    assert cli_json(*count) == [{"n": ARTICLES + PLANTED}]
+
 
 def test_reading_commands_create_no_lake(tmp_path):
     assert "no lake" in cli_error("status", "--lake", tmp_path / "typo")
@@ -111,34 +143,14 @@ def test_real_czech_pages_from_a_fresh_process_quietly_and_only_once(tmp_path):
         "ingest",
         "curate",
         "assign",
+        "leaks",
         "split",
+        "report",
     }
     assert len(table(tmp_path / "lake", "articles")) >= 55
     before = snapshot(tmp_path)
     second = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert (second.stdout, second.stderr, snapshot(tmp_path)) == (first.stdout, "", before)
-
-
-def test_real_text_from_import_to_both_kinds_of_model(spark, tmp_path):
-    cli("import", "--as-is", real("data/corpora/cs_articles_2021.parquet"), "--lake", tmp_path)
-    [baseline] = cli_json("baseline", "--lake", tmp_path, "--task", "source", "--set", "baseline.c_grid=[10]")
-    [tuned] = cli_json("finetune", "--lake", tmp_path, "--task", "source", "--model", "scratch", "--max-steps", 2)
-    assert baseline["test"]["rows"] == tuned["test"]["rows"] == 347
-    assert baseline["test"]["f1_macro"] > 0.9
-    assert tuned["details"]["steps"] == 2
-
-
-def test_spark_submit_on_one_core_gives_the_same_articles(sample_lake, tmp_path):
-    command = [ROOT / "bin/submit", "--master", "local[1]", "--conf", "spark.sql.shuffle.partitions=3"]
-    command += [
-        "--conf",
-        "spark.databricks.delta.snapshotPartitions=1",
-        "--driver-java-options",
-        "-XX:TieredStopAtLevel=1",
-    ]
-    command += ["run", "--recipe", "sample", "--lake", tmp_path / "lake", "--until", "curate"]
-    subprocess.run(command, cwd=tmp_path, env=os.environ | {"VENV": sys.prefix}, capture_output=True, check=True)
-    assert table(tmp_path / "lake", "articles") == table(sample_lake, "articles")
 
 
 def test_the_scripts_name_a_missing_prerequisite(tmp_path):

@@ -32,7 +32,9 @@ def assigned(spark, *overrides, undated=0, rows_per_day=2, given=None):
         for n in range(400)
     ]
     frame, recipe = spark.createDataFrame(rows, COLUMNS), load_recipe("generic", overrides)
-    inputs = split_inputs(frame.drop("given_split", "as_is"), frame.selectExpr("*", "array() AS sets"), recipe)
+    inputs = split_inputs(
+        frame.drop("given_split", "as_is"), frame.selectExpr("*", "array() AS sets", "'cs' AS language"), recipe
+    )
     method = choose_method(inputs, recipe.split)
     return method, assign(inputs, method, recipe.split).orderBy("id").collect()
 
@@ -90,3 +92,15 @@ def test_subsets_are_seeded_and_need_only_the_recipes_labels(spark):
     newest, small, _ = subsets("tasks=[source, category]")
     assert newest == {331, 333, 335, 337, 339}
     assert all(n % 2 for n in small)
+
+
+def test_the_ukrainian_split_is_70_to_30_with_a_stratified_seventh(spark):
+    rows = assigned(
+        spark,
+        *(f"split.{key}={value}" for key, value in load_recipe("ukrainian").split.model_dump(mode="json").items()),
+    )[1]
+    assert Counter(row.split for row in rows) == {"train": 252, "validation": 28, "test": 120}
+    assert Counter((row.split, row.stratum) for row in rows if row.train_small) == {
+        ("train", "common"): 36,
+        ("train", "rare"): 4,
+    }

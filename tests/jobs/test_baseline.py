@@ -1,32 +1,98 @@
+import io
+import json
+import sys
 from pathlib import Path
 
+import numpy as np
+import polars
 import pyarrow.parquet as pq
 import pytest
 from pyspark.ml import PipelineModel
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
-from support import cli_error, cli_json, snapshot, table
+from newsmill.sample.crawl import sample_pages
+from newsmill.udfs.linear.model import STAGE_FOLDER, LinearModel
+from newsmill.udfs.linear.terms import spaced_tokens
+from support import cli, cli_error, cli_json, real, snapshot, table
 
 
-def test_the_baseline_learns_and_its_model_and_predictions_bear_out_its_scores(sample_lake, spark):
+def test_the_model_predicts_alike_in_spark_and_without_and_bears_out_its_scores(sample_lake, spark, tmp_path):
+    before = snapshot(sample_lake)
     [result] = cli_json("baseline", "--lake", sample_lake, "--task", "source")
-    assert result["test"]["f1_macro"] > 0.8
+    assert snapshot(sample_lake) == before
     stored = pq.read_table(Path(result["model"]).parent / "predictions/test").to_pydict()
-    assert result["test"]["f1_macro"] == pytest.approx(f1_score(stored["label"], stored["prediction"], average="macro"))
-
-    model = PipelineModel.load(result["model"])
-    predicted = model.transform(spark.read.parquet(f"{sample_lake}/dataset/test")).select("id", "prediction").collect()
-    assert dict(predicted) == dict(zip(stored["id"], stored["prediction"], strict=True))
-    assert model.stages[4].numDocs == pq.read_table(sample_lake / "dataset/train").num_rows
-    assert {row["split"] for row in table(sample_lake, "metrics") if row["run"] == result["run"]} == {
+    assert (
+        0.8
+        < result["test"]["f1_macro"]
+        == pytest.approx(f1_score(stored["label"], stored["prediction"], average="macro"))
+    )
+    assert [row["split"] for row in table(sample_lake, "metrics") if row["run"] == result["run"]] == [
         "validation",
         "test",
-    }
+    ]
+    assert "aldermoor" in dict(result["details"]["heaviest_features"]["harbour-herald.example"])
 
-    before = snapshot(sample_lake)
-    assert cli_json("baseline", "--lake", sample_lake, "--task", "source") == [result]
-    assert snapshot(sample_lake) == before
+    expected = dict(zip(stored["id"], stored["prediction"], strict=True))
+    test = spark.read.parquet(f"{sample_lake}/dataset/test")
+    assert dict(PipelineModel.load(result["model"]).transform(test).select("id", "prediction").collect()) == expected
+    [file] = (sample_lake / "dataset/test").glob("*.parquet")
+    from_file = {row["id"]: row for row in cli_json("predict", "--lake", sample_lake, "--run", result["run"], file)}
+    assert {name: row["prediction"] for name, row in from_file.items()} == expected
+
+    # `articles` holds the original text, so this also shows that `predict` masks as the dataset did.
+    cli("predict", "--lake", sample_lake, "--run", result["run"], "--table", "articles", "--output", tmp_path / "out")
+    from_table = {row["id"]: row["probability"] for row in polars.read_delta(str(tmp_path / "out")).to_dicts()}
+    assert [from_table[name] for name in from_file] == pytest.approx([row["probability"] for row in from_file.values()])
 
 
-def test_a_task_without_labels_is_explained(sample_lake):
-    assert "'gender' has no labels" in cli_error("baseline", "--lake", sample_lake, "--task", "gender")
+def test_predict_reads_standard_input_and_keeps_text_text(sample_lake, monkeypatch, tmp_path):
+    story = " ".join(next(sample_pages()).story.paragraphs)
+    lines = [story, json.dumps({"id": "=1+1", "content": story}), ""]
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("\n".join([*lines, ""]).encode())))
+    cli("predict", "--lake", sample_lake, "--task", "source", "--output", tmp_path / "out.csv")
+    rows = [line.split(",")[:3] for line in (tmp_path / "out.csv").read_text().splitlines()[1:]]
+    assert rows == [
+        ["1", "source", "harbour-herald.example"],
+        ["'=1+1", "source", "harbour-herald.example"],
+        ["3", "source", ""],
+    ]
+
+
+def test_four_settings_and_a_task_without_labels_stops_no_other(own_lake, capsys):
+    printed = cli(
+        "baseline", "--lake", own_lake, "--experiment", "nb-svm", "--four-settings", "--task", "gender", "category"
+    )
+    assert "'gender' has no labels" in capsys.readouterr().err
+    assert [word for word in printed.splitlines()[-1].split() if not word[0].isdigit()] == [
+        "NB-SVM",
+        "/",
+        "/",
+        "/",
+        "/",
+    ]
+    runs = [row for row in cli_json("evaluate", "--lake", own_lake) if row["model"].startswith("NB-SVM")]
+    assert len({(row["text"], row["train_set"]) for row in runs if row["f1_macro"] > 0.8}) == 4
+    assert "'gender' has no labels" in cli_error("baseline", "--lake", own_lake, "--task", "gender")
+
+
+def test_on_real_text_the_default_is_strong_and_the_thesiss_preset_agrees_with_scikit_learn(spark, tmp_path):
+    cli("import", "--as-is", real("data/corpora/cs_articles_2021.parquet"), "--lake", tmp_path)
+    [default] = cli_json("baseline", "--lake", tmp_path, "--task", "source")
+    assert (default["test"]["rows"], default["test"]["f1_macro"] >= 0.975) == (347, True)
+
+    settings = ["baseline.c_grid=[10]", "baseline.max_features=5000"]
+    [preset] = cli_json("baseline", "--lake", tmp_path, "--task", "source", "--experiment", "lr-50", "--set", *settings)
+    model = LinearModel.load(f"{preset['model']}/{STAGE_FOLDER}")
+    assert (model.language, model.vectorizer.size) == ("cs", 5005)
+    train, test = (pq.read_table(tmp_path / "dataset" / split).to_pydict() for split in ("train", "test"))
+    known, unseen = (
+        model.vectorizer.transform([spaced_tokens(text, "moses", "cs") for text in rows["content"]]).astype(float)
+        for rows in (train, test)
+    )
+    np.testing.assert_allclose(known[:, -5:].toarray().std(axis=0), 1, atol=1e-3)
+    theirs = LogisticRegression(C=10, tol=1e-8, max_iter=2000).fit(known, train["source"])
+    assert preset["test"]["f1_macro"] == pytest.approx(
+        f1_score(test["source"], theirs.predict(unseen), average="macro"), abs=0.005
+    )
+    np.testing.assert_allclose(model.probabilities(test["content"][:50]), theirs.predict_proba(unseen[:50]), atol=0.02)

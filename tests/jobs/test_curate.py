@@ -1,5 +1,7 @@
 import random
+import re
 from datetime import UTC, datetime
+from itertools import combinations
 
 import pyarrow as pa
 import pytest
@@ -13,7 +15,8 @@ from newsmill.recipe.loading import load_recipe
 from newsmill.spark.tables import spark_schema
 from newsmill.udfs.extraction.extractor import Extractor
 from newsmill.udfs.pages import Measurer, capture_row
-from support import captures, real
+from newsmill.udfs.shingles import shingle_sets
+from support import captures, corpus, real
 
 GOOD = {
     "as_is": False,
@@ -88,7 +91,7 @@ def captured(year, **fields):
 
 
 WEATHER, LEAD = "Počasí na zítřejší den v Česku", "Zprávy z domova i ze světa, každý den a zdarma."
-A, B, C, D = (text(part, 60) for part in "ABCD")
+A, B, C, D, E, F = (text(part, 60) for part in "ABCDEF")
 CORPUS = {
     "paywalled first": captured(2010, problem="paywall"),
     "earliest good": captured(2011, content=text("story")),
@@ -97,9 +100,9 @@ CORPUS = {
     "weather best": {"headline": WEATHER, "category": "x"},
     "weather other": {"headline": WEATHER, "content": text("rain"), "content_length": 401},
     "weather other, edited": {"headline": WEATHER, "content": text("rain") + " more"},
-    "chain 1": {"brief": LEAD, "content": f"{A} {A[::-1]} {B} {B[::-1]}", "content_length": 403},
-    "chain 2": {"brief": LEAD, "content": f"{A[::-1]} {B} {B[::-1]} {C}", "content_length": 402},
-    "chain 3": {"brief": LEAD, "content": f"{B} {B[::-1]} {C} {D}", "content_length": 401},
+    "chain 1": {"brief": LEAD, "content": f"{A} {B} {C} {D}", "content_length": 403},
+    "chain 2": {"brief": LEAD, "content": f"{B} {C} {D} {E}", "content_length": 402},
+    "chain 3": {"brief": LEAD, "content": f"{C} {D} {E} {F}", "content_length": 401},
     "tie a": {"content": text("tie")},
     "tie b": {"content": text("tie")},
     "as is": {"content": text("tie"), "as_is": True},
@@ -203,3 +206,53 @@ def test_the_generic_filters_keep_real_news_in_any_script(spark):
     rows["short"] = {"content": "市议会今天批准了新桥的建设。" * 6} | measure("市议会今天批准了新桥的建设。" * 6)
     assert {"zh", "ja", "ko", "de"} <= {row["language"] for row in rows.values()}
     assert with_verdict(pages(spark, rows), recipe).where("reason IS NOT NULL").count() == 0
+
+
+def edited(content, rng, share):
+    words = content.split()
+    for place in rng.sample(range(len(words)), int(share * len(words))):
+        words[place] = f"slovo{rng.randrange(10**6)}"
+    return " ".join(words)
+
+
+def test_copies_planted_in_real_text_go_and_other_reports_stay(spark):
+    rng, originals = (
+        random.Random(0),
+        [row["content"] for row in corpus("cs_articles_2021") if len(row["content"]) > 800],
+    )
+    changes = (
+        lambda content: edited(content, rng, 0.05),
+        lambda content: f"{content}\nOdebírejte náš přehled zpráv, který vám každé ráno přijde do schránky zdarma.",
+        lambda content: re.sub(r"\d+", lambda _: f"{rng.randrange(9999)},5", content) + " 1",
+    )
+    rows = {f"{n}": {"content": content, "content_length": 10**6} for n, content in enumerate(originals)}
+    rows |= {f"{n} copy": {"content": changes[n % 3](originals[n])} for n in range(600)}
+    halves = [(content[: len(content) // 2], content[len(content) // 2 :]) for content in originals]
+    rows |= {f"{n} report": {"content": halves[n][0] + halves[n + 100][1]} for n in range(600, 700)}
+    found = duplicates(spark, rows, "generic")
+    assert sum(found.get(f"{n} copy", ("",))[0] == str(n) for n in range(600)) >= 0.98 * 600
+    assert sum(name.endswith("report") for name in found) <= 3
+    assert sum(name.isdecimal() for name in found) <= 0.02 * len(originals)
+
+
+def test_a_chain_of_edits_merges_nothing_unrelated_and_leaves_no_similar_pair(spark):
+    rng, chain = random.Random(0), [text("chain", 300)]
+    for _ in range(150):
+        chain.append(edited(chain[-1], rng, 0.03))
+    rows = {f"{n:03}": {"content": content} for n, content in enumerate(chain)}
+    rows |= {f"copy {n}": {"content": edited(text("cluster", 300), rng, 0.02)} for n in range(1000)}
+    articles, _, dropped = (table.collect() for table in curate(pages(spark, rows), load_recipe("generic")))
+    shingles = dict(
+        zip(rows, map(set, shingle_sets([row["content"] for row in rows.values()]).to_pylist()), strict=True)
+    )
+
+    def similarity(first, second):
+        return len(shingles[first] & shingles[second]) / len(shingles[first] | shingles[second])
+
+    kept = {row.id for row in articles}
+    assert sum(name.startswith("copy") for name in kept) == 1
+    assert all(
+        row.kept_id in kept and 0.65 <= row.similarity == pytest.approx(similarity(row.id, row.kept_id))
+        for row in dropped
+    )
+    assert max(similarity(*pair) for pair in combinations(kept, 2)) < 0.7

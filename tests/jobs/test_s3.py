@@ -2,73 +2,15 @@
 
 import json
 import os
-import shutil
-import socket
 import subprocess
 import sys
-import time
-from contextlib import ExitStack
 from datetime import UTC, datetime
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-import pytest
-from pyarrow.fs import S3FileSystem
 
 from standin import surt
 from support import article_html, warc_record
-
-KEYS = {"accessKey": "test", "secretKey": "test-secret"}
-
-
-def free_ports(count):
-    with ExitStack() as held:
-        return [held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
-
-
-@pytest.fixture
-def s3(tmp_path):
-    """The server's file system, and the environment that leads every client to it and nowhere else."""
-    if not shutil.which("weed"):
-        pytest.skip("SeaweedFS's `weed` is not on the PATH")
-    identity = {"name": "test", "credentials": [KEYS], "actions": ["Admin", "Read", "Write", "List"]}
-    (tmp_path / "keys.json").write_text(json.dumps({"identities": [identity]}))
-    names = [f"{service}.port{kind}" for service in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
-    ports = dict(zip(names, free_ports(len(names)), strict=True))
-    command = [
-        "weed",
-        "server",
-        f"-dir={tmp_path}",
-        "-ip=127.0.0.1",
-        "-ip.bind=127.0.0.1",
-        "-s3",
-        "-s3.config=keys.json",
-    ]
-    command += ["-master.volumeSizeLimitMB=64", "-volume.max=50", "-master.telemetry=false", "-s3.port.iceberg=0"]
-    command += [f"-{name}={port}" for name, port in ports.items()]
-    endpoint = f"http://127.0.0.1:{ports['s3.port']}"
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
-        try:
-            while server.poll() is None:
-                with socket.socket() as probe:
-                    if not probe.connect_ex(("127.0.0.1", ports["s3.port"])):
-                        break
-                time.sleep(0.2)
-            keys = {"access_key": KEYS["accessKey"], "secret_key": KEYS["secretKey"], "region": "us-east-1"}
-            yield (
-                S3FileSystem(**keys, endpoint_override=endpoint, allow_bucket_creation=True),
-                {
-                    "AWS_ENDPOINT_URL": endpoint,
-                    "AWS_ACCESS_KEY_ID": KEYS["accessKey"],
-                    "AWS_SECRET_ACCESS_KEY": KEYS["secretKey"],
-                    "AWS_REGION": "us-east-1",
-                    "AWS_DEFAULT_REGION": "us-east-1",
-                    "AWS_ALLOW_HTTP": "true",
-                    "AWS_EC2_METADATA_DISABLED": "true",
-                },
-            )
-        finally:
-            server.kill()
 
 
 def old_columnar_index(entries):

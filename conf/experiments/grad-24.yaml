@@ -1,0 +1,4 @@
+extends: grad-12
+training:
+  name: Grad-24
+  unfreezing_stages: 24

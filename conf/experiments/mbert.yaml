@@ -1,0 +1,4 @@
+extends: ukr-roberta
+training:
+  name: mBERT
+  model: google-bert/bert-base-multilingual-uncased

@@ -1,0 +1,4 @@
+extends: ukr-roberta
+training:
+  name: Slavic BERT
+  model: DeepPavlov/bert-base-bg-cs-pl-ru-cased

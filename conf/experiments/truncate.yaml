@@ -1,0 +1,4 @@
+extends: r-base
+training:
+  name: Truncate
+  truncation: tail

@@ -1,0 +1,144 @@
+"""Clusters similar articles: MinHash buckets suggest pairs, the texts decide, and the best article of a pair stays.
+
+Articles go by their `number`, the lowest being the best. Each is compared with a few others in a pass, whatever the
+size of its buckets, so the work is linear even in a cluster of 100,000 copies.
+"""
+
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+
+from newsmill.recipe.model import Dedup
+from newsmill.spark.tables import settled, small_side
+from newsmill.udfs.shingles import BANDS, MINHASHES_PER_BAND, shingle_sets
+
+BUCKETS_PER_SHARED_FIELD = 8
+"""Two texts that share half their shingles miss each other in all of these with a chance of 1 in 256."""
+NEIGHBOURS = 2
+PARTNERS_PER_PASS = 4
+MAX_PASSES = 12
+
+
+def near_duplicates(keys: DataFrame, pages: DataFrame, signatures: DataFrame, settings: Dedup) -> DataFrame:
+    """Rows of the `duplicates` table. No two of `keys` have the same content."""
+    members = _shared_buckets(keys, signatures, settings).transform(settled)
+    suspects = keys.join(members, "number", "left_semi").select("id", "number", "headline_hash", "brief_hash")
+    suspects = suspects.transform(settled)
+    shingles = _with_shingles(pages.select("id", "content").join(small_side(suspects, suspects.count()), "id"))
+    shingles = shingles.transform(settled)
+
+    # Whoever was compared only with articles that were then dropped gets new partners in the next pass.
+    compared = _compared(_candidates(members, None), shingles, settings).transform(settled)
+    dropped = _against_survivors(compared)
+    for _ in range(MAX_PASSES - 1):
+        candidates = _candidates(members.join(dropped, "number", "left_anti"), compared).transform(settled)
+        if candidates.isEmpty():
+            break
+        further = _compared(candidates, shingles, settings).transform(settled)
+        if further.where("is_duplicate").isEmpty():
+            break
+        compared = compared.unionByName(further)
+        dropped = _against_survivors(compared)
+    ids = suspects.select("id", "number")
+    return (
+        dropped.join(ids, "number")
+        .join(ids.toDF("kept_id", "partner"), "partner")
+        .select("id", "kept_id", "kind", "similarity")
+    )
+
+
+def _shared_buckets(keys: DataFrame, signatures: DataFrame, settings: Dedup) -> DataFrame:
+    """One row for each article and each bucket in which it is not alone."""
+    minhash = F.col("minhashes")
+    buckets = []
+    for name in ("headline_hash", "brief_hash"):
+        # "Počasí" heads thousands of different articles, so such a group is split by single minhashes.
+        parts = [minhash[part] for part in range(BUCKETS_PER_SHARED_FIELD)] if settings.min_similarity else [F.lit(0)]
+        is_shared = F.col(f"shares_{name}")
+        buckets.append(
+            F.when(is_shared, F.array(*(F.xxhash64(name, F.lit(name), part) for part in parts))).otherwise(F.array())
+        )
+        group = Window.partitionBy(F.coalesce(name, "number"))
+        keys = keys.withColumn(f"shares_{name}", F.col(name).isNotNull() & (F.count("*").over(group) > 1))
+    if settings.near_similarity:
+        bands = (F.slice(minhash, band * MINHASHES_PER_BAND + 1, MINHASHES_PER_BAND) for band in range(BANDS))
+        buckets.append(F.array(*map(F.xxhash64, bands)))
+    placed = keys.join(signatures, "content_hash").select("number", F.explode(F.concat(*buckets)).alias("bucket"))
+    return placed.withColumn("size", F.count("*").over(Window.partitionBy("bucket"))).where("size > 1").drop("size")
+
+
+def _candidates(members: DataFrame, compared: DataFrame | None) -> DataFrame:
+    """For each article, the better ones that it meets most often as the best of a bucket or as its neighbours there."""
+    in_order = Window.partitionBy("bucket").orderBy("number")
+    ahead = [F.first("number"), *(F.lag("number", distance) for distance in range(1, NEIGHBOURS + 1))]
+    meetings = (
+        members.select("number", F.array(*(partner.over(in_order) for partner in ahead)).alias("partners"))
+        .select("number", F.explode(F.array_distinct("partners")).alias("partner"))
+        .where("partner < number")
+        .repartition("number")
+        .groupBy("number", "partner")
+        .count()
+    )
+    if compared:
+        meetings = meetings.join(compared, ["number", "partner"], "left_anti")
+    place = F.row_number().over(Window.partitionBy("number").orderBy(F.desc("count"), "partner"))
+    return meetings.withColumn("place", place).where(F.col("place") <= PARTNERS_PER_PASS).select("number", "partner")
+
+
+def _with_shingles(texts: DataFrame) -> DataFrame:
+    def add(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for part in parts:
+            yield part.drop_columns("content").append_column("shingles", shingle_sets(part["content"].to_pylist()))
+
+    schema = "number long, headline_hash long, brief_hash long, shingles array<int>"
+    return texts.select("number", "headline_hash", "brief_hash", "content").mapInArrow(add, schema)
+
+
+def _compared(candidates: DataFrame, shingles: DataFrame, settings: Dedup) -> DataFrame:
+    partners = shingles.toDF("partner", "its_headline", "its_brief", "its_shingles")
+    shared = F.size(F.array_intersect("shingles", "its_shingles"))
+    kind = (
+        F.when(F.col("headline_hash") == F.col("its_headline"), "headline")
+        .when(F.col("brief_hash") == F.col("its_brief"), "brief")
+        .otherwise("near")
+    )
+    similarity = F.col("shared") / (F.col("sizes") - F.col("shared"))
+    is_near = F.coalesce(similarity >= F.lit(settings.near_similarity).cast("double"), F.lit(False))
+    is_duplicate = is_near | ((F.col("kind") != "near") & (similarity >= settings.min_similarity))
+    sizes = F.size("shingles") + F.size("its_shingles")
+    return (
+        candidates.join(shingles, "number")
+        .join(partners, "partner")
+        .select("number", "partner", kind.alias("kind"), shared.alias("shared"), sizes.alias("sizes"))
+        .select("number", "partner", "kind", similarity.alias("similarity"), is_duplicate.alias("is_duplicate"))
+    )
+
+
+def _against_survivors(compared: DataFrame) -> DataFrame:
+    """Drop an article only for one that stays: if A beats B and B beats C, then C is no duplicate of A.
+
+    That is one walk from best to worst, whatever the length of such chains. It holds 8 bytes for each dropped article.
+    """
+
+    def walk(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        dropped = array("q", [-1])
+        for part in parts:
+            chosen = []
+            for place, (number, partner) in enumerate(
+                zip(part["number"].to_pylist(), part["partner"].to_pylist(), strict=True)
+            ):
+                if number != dropped[-1] and (
+                    partner > dropped[-1] or dropped[bisect_left(dropped, partner)] != partner
+                ):
+                    dropped.append(number)
+                    chosen.append(place)
+            yield part.take(pa.array(chosen, pa.int64()))
+
+    pairs = compared.where("is_duplicate").drop("is_duplicate")
+    return (
+        pairs.repartition(1).sortWithinPartitions("number", "partner").mapInArrow(walk, pairs.schema).transform(settled)
+    )

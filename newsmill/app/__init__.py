@@ -1,0 +1,1 @@
+"""Using trained models: the predictor, and the web app on top of it."""

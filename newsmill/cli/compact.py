@@ -1,0 +1,55 @@
+"""`newsmill compact`: merges small files, and deletes what no published table or dataset needs."""
+
+from typing import Any
+
+from deltalake import DeltaTable
+
+from newsmill.cli.pipeline import Pipeline
+from newsmill.lake import datasets
+from newsmill.lake.freshness import is_current, stage_inputs
+from newsmill.lake.lake import CHECKPOINTS, STAGING, UNPINNED_TABLES
+
+GROWING_TABLES = ("captures", "fetches", "pages", "signatures")
+"""The others are written whole each time."""
+
+
+def compact(pipeline: Pipeline, keep_hours: int) -> dict[str, Any]:
+    lake = pipeline.lake
+    with pipeline.writing():
+        before, tables = _files(pipeline), pipeline.tables()
+        was_curated = is_current("curate", lake.state, pipeline.recipe)
+        merged = [name for name in GROWING_TABLES if name in lake.versions()]
+        pinned = [name for name in merged if name not in UNPINNED_TABLES]
+        for name in merged:
+            if name in pinned:
+                tables.discard_unpublished(name)
+            tables.optimize(name)
+        # The rows are the same under new version numbers, so what was up to date stays so.
+        after = lake.state.model_copy(
+            update={"tables": lake.state.tables | {name: lake.latest_version(name) for name in pinned}}
+        )
+        restamped = {"inputs": stage_inputs("curate", after, pipeline.recipe)}
+        lake.publish(
+            *pinned, stages={"curate": lake.state.stages["curate"].model_copy(update=restamped)} if was_curated else {}
+        )
+
+        cited = datasets.cited_versions(lake)
+        for name, published in lake.versions().items():
+            kept = sorted({published, *(cited if name == "articles" else ())})
+            DeltaTable(lake.table_path(name)).vacuum(
+                keep_hours, dry_run=False, enforce_retention_duration=False, full=True, keep_versions=kept
+            )
+        for leftover in (STAGING, CHECKPOINTS):
+            lake.remove(leftover)
+        return {
+            "files_before": len(before),
+            "bytes_before": sum(before),
+            "files": len(now := _files(pipeline)),
+            "bytes": sum(now),
+        }
+
+
+def _files(pipeline: Pipeline) -> list[int]:
+    pipeline.lake.fs.invalidate_cache()
+    found = pipeline.lake.fs.find(pipeline.lake.path("tables"), detail=True)
+    return [info["size"] for name, info in found.items() if name.endswith(".parquet") and "_delta_log" not in name]

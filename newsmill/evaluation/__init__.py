@@ -1,0 +1,1 @@
+"""Comparing runs, outside predictions and people on a dataset, without Spark."""

@@ -1,0 +1,62 @@
+"""Writing text from the web into files that a spreadsheet program may open, so that it stays text."""
+
+import csv
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TextIO
+
+FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d+)?")
+MAX_CELL_LENGTH = 32_767
+
+
+def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A cell that a spreadsheet would run as a formula gets an apostrophe in front."""
+    writer = csv.writer(file)
+    writer.writerow(map(_inert, header))
+    writer.writerows(map(_inert, row) for row in rows)
+
+
+def write_annotation_sheet(
+    path: Path, text: str, rows: Sequence[tuple[str, str]], classes: Mapping[str, Sequence[str]]
+) -> None:
+    """`rows` are ids and texts. Each task gets an empty column with a drop-down of its classes."""
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.styles import Alignment, Font
+    from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    book = Workbook()
+    articles, lists = book.active, book.create_sheet("classes")
+    articles.title, articles.freeze_panes, lists.sheet_state = "articles", "A2", "hidden"
+    places = [
+        (articles, row, column, value)
+        for row, values in enumerate([("id", text, *classes), *rows], 1)
+        for column, value in enumerate(values, 1)
+    ]
+    places += [
+        (lists, row, column, label)
+        for column, labels in enumerate(classes.values(), 1)
+        for row, label in enumerate(labels, 1)
+    ]
+    for sheet, row, column, value in places:
+        cell = sheet.cell(row, column, ILLEGAL_CHARACTERS_RE.sub("", value)[:MAX_CELL_LENGTH])
+        # The prefix keeps the cell text even after someone edits it.
+        cell.data_type, cell.quotePrefix = "s", bool(FORMULA.match(value))
+        cell.alignment, cell.font = Alignment(wrap_text=column == 2, vertical="top"), Font(bold=row == 1)
+    articles.column_dimensions["B"].width = 130
+    for number, labels in enumerate(classes.values(), 1):
+        source, target = get_column_letter(number), get_column_letter(number + 2)
+        choices = DataValidation(
+            "list", f"classes!${source}$1:${source}${len(labels)}", allow_blank=True, showErrorMessage=True
+        )
+        choices.add(f"{target}2:{target}{len(rows) + 1}")
+        articles.add_data_validation(choices)
+        articles.column_dimensions[target].width = 22
+    book.save(path)
+
+
+def _inert(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) and not NUMBER.fullmatch(value) else value

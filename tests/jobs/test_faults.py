@@ -1,0 +1,79 @@
+"""Whatever happens on the way, a rerun gives the tables and the dataset of a clean run."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pyarrow.parquet as pq
+import pytest
+
+from newsmill.sample.crawl import ARTICLES, sample_crawl
+from support import captures, cli, cli_error, table
+
+pytestmark = pytest.mark.slow
+RUN = ["run", "--recipe", "sample", "--lake"]
+
+
+def assert_equal(lake, clean):
+    for name in ("articles", "rejects", "duplicates", "assignments", "leaks"):
+        assert table(lake, name) == table(clean, name), name
+    assert (lake / "dataset").resolve().name == (clean / "dataset").resolve().name
+
+
+def test_a_driver_killed_in_each_stage_and_a_second_writer(sample_lake, tmp_path):
+    lake = tmp_path / "lake"
+    signs = [
+        "tables/pages/_delta_log",
+        "tables/articles/_delta_log/*.json",
+        "tables/assignments/*.parquet",
+        "tables/leaks/_delta_log",
+    ]
+    for sign in (*signs, "datasets/*/train/*.parquet", "runs/*/predictions"):
+        with subprocess.Popen(
+            [sys.executable, "-m", "newsmill", *RUN, lake], stderr=subprocess.DEVNULL, start_new_session=True
+        ) as job:
+            while not any(lake.glob(sign)):
+                assert job.poll() is None
+                time.sleep(0.005)
+            os.killpg(job.pid, signal.SIGSTOP)
+            if sign == signs[1]:
+                assert "is writing to this lake" in cli_error(*RUN, lake)
+            os.killpg(job.pid, signal.SIGKILL)
+        if (lake / "dataset").exists():
+            assert (
+                sum(pq.read_table(lake / "dataset" / split).num_rows for split in ("train", "validation", "test"))
+                == ARTICLES
+            )
+    cli(*RUN, lake)
+    assert_equal(lake, sample_lake)
+    assert not list(lake.glob("_features/*"))
+
+
+def test_a_full_disk(sample_lake, tmp_path):
+    def mount(options):
+        return subprocess.run(
+            ["mount", "-t", "tmpfs", "-o", options, "tmpfs", tmp_path], capture_output=True
+        ).returncode
+
+    if mount("size=700k"):
+        pytest.skip("a small file system cannot be mounted here")
+    try:
+        for size in ("1400k", "100m"):
+            assert "No space left" in cli_error(*RUN, tmp_path / "lake")
+            assert not mount(f"remount,size={size}")
+        cli(*RUN, tmp_path / "lake")
+        assert_equal(tmp_path / "lake", sample_lake)
+    finally:
+        subprocess.run(["umount", "--lazy", tmp_path], check=True)
+
+
+def test_three_runs_equal_one_and_reuse_their_signatures(sample_lake, tmp_path):
+    archive, lake = sample_crawl(), tmp_path / "lake"
+    records = [archive[page.offset :][: page.length] for page in captures(archive)]
+    for part in (2, 0, 1):
+        (tmp_path / f"{part}.warc.gz").write_bytes(b"".join(records[part * 180 :][:180]))
+        cli(*RUN, lake, "--input", tmp_path / f"{part}.warc.gz", "--until", "split")
+    assert_equal(lake, sample_lake)
+    assert len(table(lake, "signatures")) == len(table(sample_lake, "signatures"))

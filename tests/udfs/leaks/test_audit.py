@@ -1,0 +1,79 @@
+import pytest
+
+from newsmill.masks import BYLINE, MASK, Masks
+from newsmill.udfs.leaks.audit import Auditor, masked_field
+from newsmill.udfs.leaks.masker import FIELDS, Masker
+from newsmill.udfs.leaks.probe import probe
+from newsmill.udfs.normalize import normalize_text
+from support import corpus, prose
+
+
+def audited(rows, task, masks=Masks()):  # noqa: B008
+    train = [row | {"place": place} for place, row in enumerate(rows) if row.get("split") != "test"]
+    auditor = Auditor(task, train, masks, 0.015)
+    leaks = [
+        leak
+        for label in sorted({row["label"] for row in train})
+        for leak in auditor.audit(label, [row for row in train if row["label"] == label])
+    ]
+    scores, mask_leaks = probe(task, train, masks.with_decisions(leaks))
+    leaks += mask_leaks
+    return leaks, scores, masked_field(Masker(masks.with_decisions(leaks)), rows, "content")
+
+
+def real_rows(name, task):
+    return [
+        {field: normalize_text(row.get(field)) for field in FIELDS}
+        | {"label": row[task], "authors": None, "split": row["split"]}
+        for row in corpus(name)
+    ]
+
+
+def invented(content, labels=("a.example", "b.example"), authors=None):
+    return [
+        {"content": content(n, label), "headline": None, "brief": None, "authors": authors, "label": label}
+        for label in labels
+        for n in range(40)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "giveaways"), [("cs_articles_2021", ["Sdílet na", "↗", "video:", "iDNES"]), ("uk_articles_2024", ["РБК"])]
+)
+def test_real_giveaways_go_without_any_list_and_the_words_stay(name, giveaways):
+    rows = real_rows(name, "source")
+    _, scores, cleaned = audited(rows, "source")
+    assert not [phrase for phrase in giveaways for text in cleaned if phrase in (text or "")]
+    assert sum(len((text or "").split()) for text in cleaned) >= 0.95 * sum(len(row["content"].split()) for row in rows)
+    assert scores["f1_after"] < scores["f1_before"] - 0.03
+
+
+def test_topic_words_are_no_giveaways():
+    leaks, scores, _ = audited(real_rows("en_bbc", "category"), "category")
+    assert scores["f1_after"] > scores["f1_before"] - 0.01
+    assert scores["words_kept"] > 0.995
+    assert {"film", "election"} <= {leak["phrase"].lower() for leak in leaks if leak["action"] == "keep"}
+
+
+def test_a_mask_that_only_one_class_has_is_removed_too():
+    def content(n, label):
+        words = prose(f"{n}{label}").split(" ")
+        return " ".join([*words[: 5 + n], "Acme Post" if label == "a.example" or not n else "and", *words[5 + n :]])
+
+    leaks, scores, cleaned = audited(invented(content), "source", Masks(names=("Acme Post",)))
+    assert (MASK, "remove") in {(leak["phrase"], leak["action"]) for leak in leaks}
+    assert scores["f1_mask_alone"] > 0.9
+    assert not any(MASK in text for text in cleaned)
+
+
+def test_the_byline_goes_and_what_the_user_keeps_is_not_proposed_in_pieces():
+    footer = "Subscribe to our excellent morning letter today."
+    rows = invented(
+        lambda n, label: f"Eva Nová writes. {prose(f'{n}{label}')}" + f"\n{footer}" * (label == "woman"),
+        ("man", "woman"),
+        ["Eva Nová"],
+    )
+    assert not any("Subscribe" in text or "Eva" in text for text in audited(rows, "gender")[2])
+    leaks, _, cleaned = audited(rows, "gender", Masks(keep=(footer,)))
+    assert {leak["phrase"] for leak in leaks if leak["action"] != "keep"} == {BYLINE}
+    assert cleaned[-1].endswith(footer)

@@ -1,0 +1,1 @@
+"""Finding and masking what gives an article's label away."""

@@ -1,0 +1,148 @@
+"""Applies masks to text. Applying them a second time changes nothing."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from newsmill.masks import BYLINE, MASK, SIGNATURE, Masks
+from newsmill.udfs.leaks.names import NameFinder
+from newsmill.udfs.leaks.phrases import MARK, PhraseFinder, leak_tokens
+from newsmill.udfs.leaks.sentences import FULL_STOPS, QUOTES, previous, sentence_starts
+from newsmill.udfs.tokens import BREAK, Flags, Tokens, chunks, run_starts
+
+Authors = Sequence[Sequence[str] | None]
+FIELDS = ("content", "headline", "brief")
+MAX_PASSES = 10
+MAX_LEFTOVER_WORDS = 4
+"""A sentence that removal leaves this short was a template with a slot, such as a photographer's name."""
+MAX_SIGNATURE_LINES, MAX_SIGNATURE_WORDS, MAX_SIGNATURE_LENGTH = 3, 8, 80
+
+
+class Masker:
+    def __init__(self, masks: Masks, names: NameFinder | None = None) -> None:
+        self._masks = masks
+        self._names = names or NameFinder(masks)
+        self._keep = PhraseFinder(masks.protected)
+        # Names are masked first, so a phrase that holds one must be looked for with the mask in it.
+        self._mask, self._remove = (
+            PhraseFinder(self._named([phrase for phrase in phrases if phrase not in (BYLINE, SIGNATURE)]))
+            for phrases in (masks.mask, masks.remove)
+        )
+        self._shapes = dict.fromkeys(masks.mask, MASK) | dict.fromkeys(masks.remove, "")
+
+    def with_masks(self, masks: Masks) -> "Masker":
+        """Keeps what has been learnt about words, where the names are the same."""
+        is_same = all(getattr(masks, key) == getattr(self._masks, key) for key in ("names", "everyday_names", "hosts"))
+        return Masker(masks, self._names if is_same else None)
+
+    def apply(self, texts: Sequence[str | None], field: str = "content", authors: Authors = ()) -> list[str | None]:
+        """A text of which nothing is left becomes None."""
+        results = [text or "" for text in texts]
+        if BYLINE in self._shapes and field != "headline":
+            for row, names in enumerate(authors):
+                results[row] = without_byline(results[row], names, self._shapes[BYLINE])
+        masked = (text for chunk in chunks(results) for text in self._apply_to_chunk(chunk, field == "content"))
+        return [text or None for text in masked]
+
+    def _apply_to_chunk(self, texts: list[str], is_content: bool) -> list[str]:
+        pending = list(range(len(texts)))
+        for _ in range(MAX_PASSES):
+            tokens = leak_tokens(texts[row] for row in pending)
+            edited = dict(self._one_pass(tokens, is_content))
+            if is_content and SIGNATURE in self._shapes:
+                for place, row in enumerate(pending):
+                    if place not in edited and (signature := signature_of(texts[row])):
+                        edited[place] = texts[row].removesuffix(signature).rstrip()
+            for place, text in edited.items():
+                texts[pending[place]] = text
+            if not (pending := [pending[place] for place in edited]):
+                break
+        return texts
+
+    def _one_pass(self, tokens: Tokens, is_content: bool) -> Iterator[tuple[int, str]]:
+        is_free = ~self._keep.find(tokens) & (tokens.kinds != BREAK)
+        names = self._name_flags(tokens, is_free)
+        # A text's phrases wait until a pass finds no name in it.
+        is_ready = is_free & (np.bincount(tokens.rows, names) == 0)[tokens.rows]
+        removed = self._remove.find(tokens) & is_ready
+        if is_content and removed.any():
+            removed |= _hollow_sentences(tokens, removed) & is_ready
+        masked = names | (self._mask.find(tokens) & is_ready & ~removed & ~tokens.is_one_of(MARK))
+        return _spliced(tokens, masked, removed)
+
+    def _name_flags(self, tokens: Tokens, is_free: Flags) -> Flags:
+        flags = np.zeros(len(tokens), bool)
+        for first, end in self._names.find(tokens):
+            flags[first:end] = is_free[first:end].all()
+        return flags
+
+    def _named(self, phrases: list[str]) -> list[str]:
+        tokens = leak_tokens(phrases)
+        names = self._name_flags(tokens, tokens.kinds != BREAK)
+        # A phrase that is nothing but a name would become the bare mask, and take every other name with it.
+        return [*phrases, *(text for _, text in _spliced(tokens, names, np.zeros_like(names)) if text != MASK)]
+
+
+@lru_cache(maxsize=2)
+def cached_masker(masks: Masks) -> Masker:
+    """A masker remembers the words that it has seen, so a worker keeps it from task to task."""
+    return Masker(masks)
+
+
+def without_byline(text: str, authors: Sequence[str] | None, replacement: str = "") -> str:
+    # A single word may be an agency, which the text has every right to cite.
+    names = [name for name in authors or () if " " in name.strip()]
+    for spelling in (*names, *map(str.upper, names)):
+        if spelling in text:
+            text = _tidied(re.sub(rf"\b{re.escape(spelling)}\b", replacement, text))
+    return text
+
+
+def signature_of(text: str) -> str:
+    """The last lines, if they are few and short and end without a full stop."""
+    lines = text.rsplit("\n", MAX_SIGNATURE_LINES + 1)
+    for count, line in enumerate(reversed(lines)):
+        is_short = len(line) <= MAX_SIGNATURE_LENGTH and line.count(" ") < MAX_SIGNATURE_WORDS
+        if not is_short or line.rstrip(f"{QUOTES})").endswith(tuple(FULL_STOPS)):
+            return "\n".join(lines[-count:]) if 0 < count <= MAX_SIGNATURE_LINES else ""
+    return ""
+
+
+def _hollow_sentences(tokens: Tokens, removed: Flags) -> Flags:
+    sentences = np.cumsum(sentence_starts(tokens))
+    is_touched = np.bincount(sentences, removed) > 0
+    words_left = np.bincount(sentences, tokens.is_word & ~removed)
+    # A stray symbol or mask says nothing of the words around it.
+    allowed = np.where(np.bincount(sentences, tokens.is_word & removed) > 0, MAX_LEFTOVER_WORDS, 0)
+    hollow: Flags = (is_touched & (words_left <= allowed))[sentences]
+    return hollow
+
+
+def _spliced(tokens: Tokens, masked: Flags, removed: Flags) -> Iterator[tuple[int, str]]:
+    """Each text that changes, with its number."""
+    edits = defaultdict(list)
+    for flags, replacement in ((masked, MARK), (removed, " ")):
+        firsts, lasts = np.flatnonzero(flags & ~previous(flags)), np.flatnonzero(flags & ~np.append(flags[1:], False))
+        for row, start, end in zip(
+            tokens.rows[firsts].tolist(), tokens.starts[firsts].tolist(), tokens.ends[lasts].tolist(), strict=True
+        ):
+            edits[row].append((start, end, replacement))
+    bounds = [*tokens.starts[run_starts(tokens.rows)].tolist(), len(tokens.text)] if edits else []
+    for row, spans in edits.items():
+        pieces, done = [], bounds[row]
+        for start, end, replacement in sorted(spans):
+            before = tokens.text[done:start]
+            is_gap = replacement == " "
+            pieces += [
+                before.rstrip(" ") if is_gap else before,
+                "" if is_gap and tokens.text[end] in " .,;!?" else replacement,
+            ]
+            done = end
+        yield row, _tidied("".join([*pieces, tokens.text[done : bounds[row + 1]]])).replace(MARK, MASK)
+
+
+def _tidied(text: str) -> str:
+    return "\n".join(filter(None, (line.strip().replace("  ", " ") for line in text.split("\n"))))

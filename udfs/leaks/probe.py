@@ -1,0 +1,87 @@
+"""Measures what cleaning achieves for one task, and whether the mask has itself become a giveaway."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from newsmill.masks import MASK, Masks
+from newsmill.metrics import score
+from newsmill.recipe.model import Baseline
+from newsmill.udfs.leaks.audit import Row, leak_row, masked_field
+from newsmill.udfs.leaks.masker import cached_masker
+from newsmill.udfs.leaks.suspects import SIGNIFICANT, association
+from newsmill.udfs.linear.features import Frequencies, Vectorizer, inverse_document_frequency
+from newsmill.udfs.linear.solver import Block, fit_path
+from newsmill.udfs.linear.terms import Analyzer
+
+FOLDS = 3
+SETTINGS = Baseline(c_grid=[10])
+MAX_MASK_GAP, MAX_MASK_LIFT = 0.15, 2
+"""The mask is a giveaway where it stands in so many more of a class's articles than of the others', on both counts."""
+
+
+def probe(task: str, rows: Sequence[Row], masks: Masks) -> tuple[dict[str, Any], list[Row]]:
+    """The task's figures, and a row for `leaks` if the mask should go too. `rows` are training rows."""
+    rows = sorted(rows, key=lambda row: (row["place"], row["label"]))
+    labels, masker = [row["label"] for row in rows], cached_masker(masks)
+    field = "content" if any(row["content"] for row in rows) else "headline"
+    cleaned = masked_field(masker, rows, field)
+    # A mask within a phrase that the user keeps would stay in any case.
+    open_texts = (
+        masker.with_masks(masks.model_copy(update={"keep": (), "remove": masks.protected})).apply(cleaned)
+        if masks.protected
+        else cleaned
+    )
+    has_mask = [MASK in (text or "") for text in open_texts]
+    leaks = [leak | {"task": task} for leak in _mask_leaks(has_mask, labels) if MASK not in masks.keep]
+    if leaks:
+        cleaned = masked_field(masker.with_masks(masks.with_decisions(leaks)), rows, field)
+    original = [row[field] for row in rows]
+    words, words_left = (sum(len(text.split()) for text in texts if text) for texts in (original, cleaned))
+    return {
+        "rows": len(rows),
+        "f1_before": _cross_validated(original, labels),
+        "f1_after": _cross_validated(cleaned, labels),
+        "f1_mask_alone": _cross_validated([MASK if has else "" for has in has_mask], labels) if any(has_mask) else None,
+        "words_kept": words_left / words if words else None,
+    }, leaks
+
+
+def _mask_leaks(has_mask: Sequence[bool], labels: Sequence[str]) -> list[Row]:
+    holders, leaks = Counter(label for label, has in zip(labels, has_mask, strict=True) if has), []
+    for label, size in Counter(labels).items():
+        inside, outside, others = holders[label], holders.total() - holders[label], len(labels) - size
+        chi_square, lift = association(inside, outside, size, others)
+        if chi_square >= SIGNIFICANT and lift >= MAX_MASK_LIFT and inside / size - outside / others >= MAX_MASK_GAP:
+            example = f"in {inside / size:.0%} of its articles, and {outside / others:.0%} of the others"
+            leaks.append(leak_row(MASK, float(chi_square), inside, example, "remove", "uneven mask") | {"label": label})
+    return leaks
+
+
+def _cross_validated(texts: Sequence[str | None], labels: Sequence[str]) -> float | None:
+    """Macro F1 of a logistic regression, each row scored by a model that has not seen it."""
+    classes, targets, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    if (sizes >= FOLDS).sum() < 2:
+        return None
+    filled, analyzer = [text or "" for text in texts], Analyzer()
+    vocabulary = Frequencies.of(filled, analyzer).most_frequent(
+        SETTINGS.model_copy(update={"max_features": 2_000_000 // max(len(classes), 40)}), len(filled)
+    )
+    vectors = Vectorizer(
+        analyzer, "sublinear", vocabulary.terms, inverse_document_frequency(vocabulary, len(filled))
+    ).transform(filled)
+    # Dealt out class by class, so that every fold has its share of each.
+    folds = np.argsort(np.argsort(targets, kind="stable")) % FOLDS
+    predicted = np.zeros_like(targets)
+    for fold in range(FOLDS):
+        block = Block(
+            vectors,
+            np.where(folds == fold, -1, targets).astype(np.int32),
+            np.zeros((len(filled), len(classes)), np.float32),
+        )
+        [fit] = fit_path([block.itself], sizes.tolist(), vectors.shape[1], SETTINGS, lambda _: 0)
+        predicted[folds == fold] = (vectors[folds == fold] @ fit.weights[:-1] + fit.weights[-1]).argmax(axis=1)
+    scores = score(Counter(zip(labels, classes[predicted].tolist(), strict=True)))
+    return scores.f1_macro if scores else None

@@ -1,0 +1,1 @@
+"""The baselines' features, solver and saved model, in plain Python."""

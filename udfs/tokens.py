@@ -1,0 +1,171 @@
+"""Splits many texts at once into hashed tokens. Duplicates, leaks and the baselines all read text through this."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+import numpy.typing as npt
+
+Hashes = npt.NDArray[np.uint64]
+Positions = npt.NDArray[np.int64]
+Flags = npt.NDArray[np.bool_]
+
+# Kinds of character; a token has the kind of its first. Those from CASELESS on run together into words.
+SPACE, BREAK, SYMBOL, IDEOGRAPH, CASELESS, LOWER, UPPER, DIGIT = range(8)
+CLASSIFIED_CODE_POINTS = 0x20001
+"""What lies beyond is nearly all Chinese characters, like the last of these."""
+LINE_EDGE = "¶"
+"""Hashes like a line break, so that a phrase can say where a line begins or ends."""
+MULTIPLIER = 0x9E3779B97F4A7C15
+ANY_NUMBER = np.uint64(0x5851F42D4C957F2D)
+CHUNK_CHARACTERS, CHUNK_TEXTS = 400_000, 2048
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Words, numbers, single symbols and line breaks. Each text begins and ends with a line break of its own."""
+
+    text: str
+    codes: npt.NDArray[np.uint32]
+    starts: Positions
+    ends: Positions
+    kinds: npt.NDArray[np.uint8]
+    hashes: Hashes
+    """Of the lower-cased token. Saved models hold these, so they must never change."""
+    rows: Positions
+    """Which text each token is from."""
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def spelling(self, first: int, length: int = 1) -> str:
+        return self.text[self.starts[first] : self.ends[first + length - 1]]
+
+    def is_one_of(self, symbols: str) -> Flags:
+        if symbols not in self._symbol_flags:
+            self._symbol_flags[symbols] = np.isin(self.codes[self.starts], [ord(symbol) for symbol in symbols])
+        return self._symbol_flags[symbols]
+
+    @cached_property
+    def _symbol_flags(self) -> dict[str, Flags]:
+        return {}
+
+    @cached_property
+    def is_word(self) -> Flags:
+        return np.asarray((self.kinds >= IDEOGRAPH) & (self.kinds != DIGIT))
+
+    @cached_property
+    def is_attached(self) -> Flags:
+        """No space stands before the token."""
+        return np.append(False, self.starts[1:] == self.ends[:-1])
+
+    @cached_property
+    def folded(self) -> Hashes:
+        """The hashes, with all numbers alike."""
+        return np.where(self.kinds == DIGIT, ANY_NUMBER, self.hashes)
+
+
+def tokenize(texts: Sequence[str], *, split_glued: bool = False, on_spaces: bool = False) -> Tokens:
+    """`split_glued` parts words that lost the space between them ("onlineRead"). `on_spaces` parts nothing else."""
+    text = "".join([f"\n{text}\n" for text in texts]) or "\n"
+    codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+    kinds = character_kinds().take(codes, mode="clip")
+    is_run = kinds > (BREAK if on_spaces else IDEOGRAPH)
+    continues = np.append(False, is_run[1:] & is_run[:-1])
+    if split_glued:
+        continues[2:] &= ~((kinds[2:] == UPPER) & (kinds[1:-1] == LOWER) & (kinds[:-2] >= LOWER))
+        continues[1:-1] &= ~((kinds[2:] == LOWER) & (kinds[1:-1] == UPPER) & (kinds[:-2] == DIGIT))
+    is_visible = kinds != SPACE
+    starts = np.flatnonzero(is_visible & ~continues)
+    ends = np.flatnonzero(is_visible & ~np.append(continues[1:], False)) + 1
+    text_ends = np.cumsum([len(text) + 2 for text in texts] or [1])
+    rows = np.repeat(np.arange(len(text_ends)), np.diff(np.searchsorted(starts, text_ends), prepend=0))
+    hashes = span_hashes(_lower_case().take(codes, mode="wrap"), starts, ends)
+    return Tokens(text, codes, starts, ends, kinds[starts], hashes, rows)
+
+
+def chunks(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Enough text for NumPy to be efficient, and little enough to stay in the processor's cache."""
+    chunk, size = list[str](), 0
+    for text in texts:
+        chunk.append(text)
+        size += len(text)
+        if size >= CHUNK_CHARACTERS or len(chunk) == CHUNK_TEXTS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+def span_hashes(codes: npt.NDArray[np.uint32], starts: Positions, ends: Positions) -> Hashes:
+    """A polynomial hash of each span, from one running sum instead of a loop over the spans."""
+    powers, inverse_powers = _powers(len(codes).bit_length())
+    sums = np.zeros(len(codes) + 1, np.uint64)
+    np.multiply(codes, powers[: len(codes)], out=sums[1:])
+    np.cumsum(sums, out=sums)
+    return mixed((sums[ends] - sums[starts]) * inverse_powers[starts])
+
+
+def mixed(hashes: Hashes) -> Hashes:
+    hashes = hashes * np.uint64(MULTIPLIER)
+    return (hashes ^ (hashes >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
+
+
+def extended(phrases: Hashes, following: Hashes) -> Hashes:
+    """The hashes of phrases that are one token longer."""
+    return (phrases ^ (phrases >> np.uint64(29))) * np.uint64(MULTIPLIER) + following
+
+
+def ngrams(hashes: Hashes, rows: Positions, length: int) -> tuple[Hashes, Positions]:
+    """Each run of `length` tokens within one text, and the position of its first."""
+    count = max(0, len(hashes) - length + 1)
+    grams = hashes[:count]
+    for offset in range(1, length):
+        grams = extended(grams, hashes[offset : offset + count])
+    positions = np.flatnonzero(rows[:count] == rows[length - 1 :][:count])
+    return grams[positions], positions
+
+
+def run_starts(values: npt.NDArray[np.integer]) -> Positions:
+    """Where each run of equal values begins."""
+    return np.flatnonzero(np.append(True, values[1:] != values[:-1])[: len(values)])
+
+
+def look_up(table: Hashes, wanted: Hashes) -> tuple[Positions, Flags]:
+    """Each wanted value's place in a sorted table, and whether it is there."""
+    if not len(table):
+        return np.zeros(len(wanted), np.int64), np.zeros(len(wanted), bool)
+    places = np.minimum(np.searchsorted(table, wanted), len(table) - 1)
+    return places, table[places] == wanted
+
+
+@cache
+def character_kinds() -> npt.NDArray[np.uint8]:
+    # Combining marks count as letters: they are the vowels of Indic scripts.
+    by_category = {"Ll": LOWER, "Lu": UPPER, "Lt": UPPER, "Nd": DIGIT, "Zs": SPACE, "Zl": SPACE, "Zp": SPACE}
+    by_category |= dict.fromkeys(("Lm", "Lo", "Mn", "Mc", "Me", "Nl", "No"), CASELESS)
+    categories = map(unicodedata.category, map(chr, range(CLASSIFIED_CODE_POINTS)))
+    kinds = np.array([by_category.get(category, SYMBOL) for category in categories], np.uint8)
+    # Chinese and Japanese have no spaces, so each of their characters is a word.
+    for block in (kinds[0x3040:0x3100], kinds[0x3400:0xA000], kinds[0x20000:]):
+        block[block == CASELESS] = IDEOGRAPH
+    kinds[[code for code in range(256) if chr(code).isspace()]] = SPACE
+    kinds[ord("\n")] = BREAK
+    return kinds
+
+
+@cache
+def _lower_case() -> npt.NDArray[np.uint32]:
+    codes = np.arange(0x110000, dtype=np.uint32)
+    capitals = np.flatnonzero(character_kinds() == UPPER)
+    codes[capitals] = [ord(chr(code).lower()[0]) for code in capitals]
+    codes[ord(LINE_EDGE)] = ord("\n")
+    return codes
+
+
+@cache
+def _powers(bits: int) -> tuple[Hashes, Hashes]:
+    up, down = (np.full(1 << bits, pow(MULTIPLIER, sign, 1 << 64), np.uint64).cumprod() for sign in (1, -1))
+    return up, down
