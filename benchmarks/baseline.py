@@ -5,12 +5,8 @@ python benchmarks/baseline.py CORPUS.parquet
 
 import argparse
 import json
-import os
-import signal
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -19,6 +15,7 @@ from table import NEWSMILL, record, timed
 
 GRID = (1, 10, 100, 1000)
 SPLITS = ("train", "validation", "test")
+THESIS_PARTS = 10
 SOLVERS = {
     "liblinear": {"solver": "liblinear", "dual": True, "tol": 0.1},
     "lbfgs": {},
@@ -38,6 +35,9 @@ def scikit_learn(dataset, solver):
         from stop_words import get_stop_words
 
         moses = MosesTokenizer("cs")
+        rows = {
+            name: {column: values[::THESIS_PARTS] for column, values in split.items()} for name, split in rows.items()
+        }
         for split in rows.values():
             split["content"] = Parallel(-1, batch_size=500)(
                 delayed(moses.tokenize)(text, escape=False, return_str=True) for text in split["content"]
@@ -91,9 +91,6 @@ def main():
     parser.add_argument("corpus")
     parser.add_argument("--articles", type=int, default=100_000)
     parser.add_argument("--solvers", nargs="*", choices=SOLVERS, default=["newton-cg"])
-    parser.add_argument(
-        "--thesis-limit", type=float, default=6, help="stop the thesis's pipeline at this many times our time"
-    )
     parser.add_argument("--peer", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.peer:
@@ -132,22 +129,13 @@ def main():
                 f"{theirs.seconds / ours.seconds:.1f}x",
             )
 
-        start = time.perf_counter()
-        with subprocess.Popen(
-            [sys.executable, __file__, lake / "dataset", "--peer", "thesis"],
-            stdout=subprocess.PIPE,
-            start_new_session=True,
-        ) as thesis:
-            try:
-                scores = json.loads(thesis.communicate(timeout=args.thesis_limit * ours.seconds)[0])
-                outcome = described(seconds := time.perf_counter() - start, scores), f"{seconds / ours.seconds:.1f}x"
-            except subprocess.TimeoutExpired:
-                os.killpg(thesis.pid, signal.SIGKILL)
-                outcome = (
-                    f"stopped unfinished after {time.perf_counter() - start:.0f} s",
-                    f"over {args.thesis_limit:g}x",
-                )
-        return record("Baseline, against the thesis's pipeline", f"{ours.seconds:.0f} s", *outcome)
+        seconds = THESIS_PARTS * timed(sys.executable, __file__, lake / "dataset", "--peer", "thesis").seconds
+        return record(
+            "Baseline, against the thesis's pipeline",
+            f"{ours.seconds:.0f} s",
+            f"{seconds:.0f} s, scaled up from 1/{THESIS_PARTS} of the rows",
+            f"{seconds / ours.seconds:.1f}x",
+        )
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import time
 from statistics import median
 
 import psutil
+import table
 from pyspark.sql import functions as F
 
 from newsmill.jobs import fetch
@@ -77,11 +78,13 @@ def main():
         with tempfile.TemporaryDirectory() as folder, (lake := Lake(folder)).writing():
             fill(tables := Tables(spark, lake), count)
             start = time.monotonic()
-            plan = fetch.plan(tables, fetch.wanted_captures(tables, recipe, ["C"], None))
-            print(
-                f"{count:,} captures: chose {plan.records:,} in {time.monotonic() - start:.0f} s; "
-                f"a commit takes {1000 * commit_seconds(lake):.0f} ms; peak memory {peak_bytes / 1e9:.1f} GB",
-                flush=True,
+            fetch.plan(tables, fetch.wanted_captures(tables, recipe, ["C"], None))
+            seconds = time.monotonic() - start
+            table.record(
+                f"Choosing from {count:,} captures",
+                f"{seconds:.0f} s, {peak_bytes / 1e9:.1f} GB",
+                "",
+                f"{1000 * commit_seconds(lake):.0f} ms a commit",
             )
 
 

@@ -15,6 +15,8 @@ import time
 from bisect import bisect_left
 from pathlib import Path
 
+import table
+
 from newsmill.udfs.warc.framing import Archive
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -60,14 +62,15 @@ def budget_use(standin, members, manifest):
         _, times = newsmill_fetch(standin, manifest, *settings, "crawl.commit_seconds=5")
         busiest = max(bisect_left(times, start + 1) - index for index, start in enumerate(times))
         used = (len(times) - 1) / (times[-1] - times[0]) / BUDGET
-        print(
-            f"{tasks} tasks, budget {BUDGET}/s: {used:.1%} used, at most {busiest} requests in any second", flush=True
+        table.record(
+            f"Budget of {BUDGET} requests/s, {tasks} tasks", f"{used:.0%} used", "", f"at most {busiest} in any second"
         )
 
 
 def unthrottled(standin, members, manifest, peers, records):
     standin.latency = 0.02
     for layout, per_file in (("one record a file", 1), ("20 neighbours a file", 20)):
+        rates = {}
         for client in ("newsmill", *(("cmoncrawl", "cdx_toolkit") if peers else ())):
             # cdx_toolkit sends one request at a time, so a part is enough to time it.
             count = records // 50 if client == "cdx_toolkit" else records
@@ -79,11 +82,13 @@ def unthrottled(standin, members, manifest, peers, records):
             else:
                 peer = Path(__file__).with_name("download_peers.py")
                 wall, times = timed(standin, [peers, peer, client, standin.url, manifest])
-            print(
-                f"{layout}, {client}: {count / (times[-1] - times[0]):,.0f} records/s while downloading, "
-                f"{count / wall:,.0f} with start-up ({count:,} records)",
-                flush=True,
-            )
+            rates[client] = count / (times[-1] - times[0]), count / wall
+        ours, *others = (f"{rate:,.0f} ({overall:,.0f})" for rate, overall in rates.values())
+        theirs = "; ".join(f"{name}: {figures}" for name, figures in zip(list(rates)[1:], others, strict=True))
+        ratios = (
+            own / best for own, best in zip(rates["newsmill"], rates.get("cmoncrawl", rates["newsmill"]), strict=True)
+        )
+        table.record(f"Download, {layout}", f"{ours} records/s", theirs, "{:.1f}x ({:.1f}x)".format(*ratios))
 
 
 def main():

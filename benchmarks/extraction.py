@@ -10,6 +10,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
+import table
 import trafilatura
 from warcio import ArchiveIterator
 
@@ -60,10 +61,8 @@ def main():
             for _ in range(args.rounds)
         ]
         ours, theirs = (1000 * median(times) / count for times in zip(*rounds, strict=True))
-        print(
-            f"{name} ({count}): newsmill {ours:.2f} ms a page, "
-            f"trafilatura {trafilatura.__version__} {theirs:.1f} ms, ratio {theirs / ours:.1f}"
-        )
+        title = f"Extraction {'without' if args.no_rules else 'with'} rules, {name}"
+        table.record(title, f"{ours:.1f} ms a page", f"trafilatura: {theirs:.0f} ms", f"{theirs / ours:.1f}x")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""From WARCs to a filtered, near-deduplicated table, beside datatrove; then adding 1% more pages, and one core against two.
+"""From WARCs to a filtered, near-deduplicated table, beside datatrove. Also 1% more pages, and one core against two.
 
 python benchmarks/pipeline.py CORPUS.parquet PAGES.warc.gz --recipe cze-nec --datatrove ENV/bin/python
 """
@@ -50,9 +50,8 @@ def main():
         layouts(args.layouts, load_recipe(args.recipe)),
         "without rules" if args.recipe == "generic" else "with rules",
     )
-    print(
-        f"{len(pages)} layouts of {sum(len(piece) for _, pieces, _ in pages for piece in pieces) / len(pages) / 1000:.0f} KB"
-    )
+    size = sum(len(piece) for _, pieces, _ in pages for piece in pieces) / len(pages)
+    print(f"{len(pages)} layouts of {size / 1000:.0f} KB")
 
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
@@ -72,11 +71,13 @@ def main():
             rate = args.peer_pages / float(
                 timed(args.datatrove, peer, "pages", part, work / "peer", language_model_path()).output
             )
+            kept = pq.read_table(work / "peer/kept", columns=["id"]).num_rows / args.peer_pages
+            own, share = args.pages / whole.seconds, status["articles"] / args.pages
             record(
                 f"WARCs to articles, {kind}",
-                f"{args.pages / whole.seconds:.0f} pages/s on {args.pages:,}; {status['articles'] / args.pages:.0%} stay",
-                f"datatrove: {rate:.1f} on {args.peer_pages:,}; {pq.read_table(work / 'peer/kept', columns=['id']).num_rows / args.peer_pages:.0%} stay",
-                f"{args.pages / whole.seconds / rate:.1f}x",
+                f"{own:.0f} pages/s on {args.pages:,}; {share:.0%} stay",
+                f"datatrove: {rate:.1f} on {args.peer_pages:,}; {kept:.0%} stay",
+                f"{own / rate:.1f}x",
             )
         if args.more:
             added = run(write_archives(work / "more", args, pages, args.pages, args.pages // 100)).seconds

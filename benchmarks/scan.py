@@ -10,6 +10,7 @@ from collections import Counter
 from itertools import cycle
 from pathlib import Path
 
+from table import record
 from warcio import ArchiveIterator
 
 from newsmill.recipe.loading import load_recipe
@@ -32,7 +33,7 @@ def with_newsmill(warc, wants_url):
 
 def with_warcio(warc, wants_url):
     records = ArchiveIterator(io.BytesIO(warc))
-    return [record.content_stream().read() for record in records if wants_url(record.rec_headers["WARC-Target-URI"])]
+    return [found.content_stream().read() for found in records if wants_url(found.rec_headers["WARC-Target-URI"])]
 
 
 def main():
@@ -45,7 +46,9 @@ def main():
         results.append(reader(warc, wants_url))
         rates.append(RECORDS / (time.process_time() - start))
     assert results[0] == results[1]
-    print(f"newsmill {rates[0]:,.0f} records/s, warcio {rates[1]:,.0f}, ratio {rates[0] / rates[1]:.1f}")
+    record(
+        "Scanning, 1% wanted", f"{rates[0]:,.0f} records/s", f"warcio: {rates[1]:,.0f}", f"{rates[0] / rates[1]:.1f}x"
+    )
 
 
 if __name__ == "__main__":

@@ -139,7 +139,8 @@ def main():
             other_seconds, other_losses = theirs(copy.deepcopy(model), *shared, compiled)
             record(
                 f"Fine-tuning on {device}, against the Trainer{' with torch_compile' * compiled}",
-                f"{articles / seconds:.3g} articles/s, {flops / 1e12:.3g} TFLOP/s{utilisation}; mean loss {np.mean(losses):.4f}",
+                f"{articles / seconds:.3g} articles/s, {flops / 1e12:.3g} TFLOP/s{utilisation}; "
+                f"mean loss {np.mean(losses):.4f}",
                 f"{articles / other_seconds:.3g} articles/s; mean loss {np.mean(other_losses):.4f}",
                 f"{other_seconds / seconds:.2f}x",
             )

@@ -8,16 +8,18 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from newsmill.recipe.model import Dedup
-from newsmill.spark.tables import settled, small_side
-from newsmill.udfs.shingles import BANDS, MINHASHES_PER_BAND, shingle_sets
+from newsmill.spark.tables import settled, small_side, spark_schema
+from newsmill.udfs.shingles import BANDS, SINGLE_MINHASHES, shingle_sets
 
-BUCKETS_PER_SHARED_FIELD = 8
-"""Two texts that share half their shingles miss each other in all of these with a chance of 1 in 256."""
+BUCKET_ROWS_PER_TASK = 2_000_000
+PLACED = pa.schema({"number": pa.int64(), "bucket": pa.int64()})
 NEIGHBOURS = 2
 PARTNERS_PER_PASS = 4
 MAX_PASSES = 12
@@ -53,22 +55,39 @@ def near_duplicates(keys: DataFrame, pages: DataFrame, signatures: DataFrame, se
 
 def _shared_buckets(keys: DataFrame, signatures: DataFrame, settings: Dedup) -> DataFrame:
     """One row for each article and each bucket in which it is not alone."""
-    minhash = F.col("minhashes")
-    buckets = []
-    for name in ("headline_hash", "brief_hash"):
-        # "Počasí" heads thousands of different articles, so such a group is split by single minhashes.
-        parts = [minhash[part] for part in range(BUCKETS_PER_SHARED_FIELD)] if settings.min_similarity else [F.lit(0)]
-        is_shared = F.col(f"shares_{name}")
-        buckets.append(
-            F.when(is_shared, F.array(*(F.xxhash64(name, F.lit(name), part) for part in parts))).otherwise(F.array())
-        )
-        group = Window.partitionBy(F.coalesce(name, "number"))
-        keys = keys.withColumn(f"shares_{name}", F.col(name).isNotNull() & (F.count("*").over(group) > 1))
-    if settings.near_similarity:
-        bands = (F.slice(minhash, band * MINHASHES_PER_BAND + 1, MINHASHES_PER_BAND) for band in range(BANDS))
-        buckets.append(F.array(*map(F.xxhash64, bands)))
-    placed = keys.join(signatures, "content_hash").select("number", F.explode(F.concat(*buckets)).alias("bucket"))
-    return placed.withColumn("size", F.count("*").over(Window.partitionBy("bucket"))).where("size > 1").drop("size")
+    bands = F.slice("buckets", 1, BANDS if settings.near_similarity else 0)
+    # "Počasí" heads thousands of different articles, so a group of equal headlines is split by single minhashes.
+    singles = F.slice("buckets", BANDS + 1, SINGLE_MINHASHES) if settings.min_similarity else F.array(F.lit(0))
+    fields = keys.unpivot("number", ["headline_hash", "brief_hash"], "field", "bucket").dropna()
+    rows = keys.count()
+    sharing = (
+        _not_alone(fields.select("number", "bucket"), 2 * rows)
+        .groupBy("number")
+        .agg(F.collect_list("bucket").alias("shared"))
+    )
+    by_field = F.flatten(
+        F.transform("shared", lambda key: F.transform(singles, lambda single: F.xxhash64(key, single)))
+    )
+    signed = signatures.join(small_side(keys.select("content_hash", "number"), rows), "content_hash").join(
+        sharing, "number", "left"
+    )
+    return _not_alone(
+        signed.select("number", F.explode(F.concat(bands, F.coalesce(by_field, F.array()))).alias("bucket")),
+        BANDS * rows,
+    )
+
+
+def _not_alone(placed: DataFrame, rows: int) -> DataFrame:
+    """Nearly every bucket has one member. NumPy finds the others many times faster than a window over each would."""
+
+    def keep(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        table = pa.Table.from_batches((part.cast(PLACED) for part in parts), PLACED)
+        buckets = np.sort(table["bucket"].to_numpy())
+        shared = pa.array(np.unique(buckets[1:][buckets[1:] == buckets[:-1]]))
+        yield from table.filter(pc.is_in(table["bucket"], shared)).to_batches()
+
+    tasks = max(placed.sparkSession.sparkContext.defaultParallelism, rows // BUCKET_ROWS_PER_TASK)
+    return placed.repartition(tasks, "bucket").mapInArrow(keep, spark_schema(PLACED))
 
 
 def _candidates(members: DataFrame, compared: DataFrame | None) -> DataFrame:

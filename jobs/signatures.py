@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 
 from newsmill.lake import schemas
 from newsmill.spark.tables import Tables, small_side, spark_schema
-from newsmill.udfs.shingles import signatures
+from newsmill.udfs.shingles import bucket_keys
 
 
 def text_hash(name: str) -> Column:
@@ -19,7 +19,7 @@ def text_hash(name: str) -> Column:
 def computed_signatures(pages: DataFrame) -> DataFrame:
     def sign(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for part in parts:
-            yield pa.record_batch([part["content_hash"], signatures(part["content"].to_pylist())], schemas.SIGNATURES)
+            yield pa.record_batch([part["content_hash"], bucket_keys(part["content"].to_pylist())], schemas.SIGNATURES)
 
     texts = pages.select(text_hash("content").alias("content_hash"), "content")
     return texts.mapInArrow(sign, spark_schema(schemas.SIGNATURES)).dropDuplicates(["content_hash"])

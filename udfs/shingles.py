@@ -6,13 +6,15 @@ import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 
-from newsmill.udfs.tokens import BREAK, DIGIT, SYMBOL, Positions, chunks, mixed, ngrams, run_starts, tokenize
+from newsmill.udfs.tokens import BREAK, DIGIT, SYMBOL, Positions, chunks, extended, mixed, ngrams, run_starts, tokenize
 
 WORDS_PER_SHINGLE = 2
 """Longer shingles would punish a few scattered edits as hard as a different paragraph."""
 BANDS, MINHASHES_PER_BAND = 28, 5
 """Two texts share a band with a chance of 0.97 at a similarity of 0.65, and of 0.99998 at 0.8."""
 MINHASHES = BANDS * MINHASHES_PER_BAND
+SINGLE_MINHASHES = 8
+"""Two texts that share half their shingles differ in all of these with a chance of 1 in 256."""
 _MULTIPLIERS = (mixed(np.arange(1, MINHASHES + 1, dtype=np.uint64)) >> np.uint64(32)).astype(np.uint32) | np.uint32(1)
 
 
@@ -20,16 +22,26 @@ def shingle_sets(texts: Sequence[str]) -> pa.ListArray:
     return pa.concat_arrays([_as_lists(*_shingles(chunk)) for chunk in chunks(texts)])
 
 
-def signatures(texts: Sequence[str]) -> pa.ListArray:
-    """Two signatures agree in a place with a chance equal to the texts' Jaccard similarity.
-
-    Lakes store these, so a change here needs a new name for the table.
-    """
+def signatures(texts: Sequence[str]) -> npt.NDArray[np.uint32]:
+    """Two signatures agree in a place with a chance equal to the texts' Jaccard similarity."""
     smallest = [
         np.stack([np.minimum.reduceat(shingles * multiplier, starts) for multiplier in _MULTIPLIERS], axis=1)
         for shingles, starts in map(_shingles, chunks(texts))
     ]
-    return _as_lists(np.concatenate(smallest).ravel(), np.arange(len(texts)) * MINHASHES)
+    return np.concatenate(smallest)
+
+
+def bucket_keys(texts: Sequence[str]) -> pa.ListArray:
+    """A hash of each band of the signature, followed by its first few single values.
+
+    Lakes store these, so a change here needs a new name for the table.
+    """
+    values = signatures(texts).astype(np.uint64)
+    bands = np.arange(BANDS, dtype=np.uint64)
+    for part in np.split(values, MINHASHES_PER_BAND, axis=1):
+        bands = extended(bands, mixed(part))
+    keys = np.hstack([bands, values[:, :SINGLE_MINHASHES]]).view(np.int64)
+    return pa.ListArray.from_arrays(np.arange(len(texts) + 1, dtype=np.int32) * keys.shape[1], keys.ravel())
 
 
 def _as_lists(values: npt.NDArray[np.uint32], starts: Positions) -> pa.ListArray:

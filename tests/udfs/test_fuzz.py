@@ -33,7 +33,8 @@ SPLINTERS = [
     b", ",
     b" a ",
 ]
-HEAD = '<script type="application/ld+json">{"@type": "NewsArticle", "author": [{"name": "A B"}], "datePublished": "2024-04-30"}</script>'
+METADATA = '{"@type": "NewsArticle", "author": [{"name": "A B"}], "datePublished": "2024-04-30"}'
+HEAD = f'<script type="application/ld+json">{METADATA}</script>'
 PAGE = article_html(head=HEAD).encode()
 ARCHIVE = b"".join(warc_record(f"http://a.example/{number}", PAGE, gzip=False) for number in range(3))
 RECIPE = load_recipe("generic")

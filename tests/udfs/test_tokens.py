@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmill.udfs.shingles import shingle_sets, signatures
+from newsmill.udfs.shingles import bucket_keys, shingle_sets, signatures
 from newsmill.udfs.tokens import tokenize
 
 TEXTS = st.lists(st.text("aAžŽя1 .,\n市", max_size=30), min_size=1, max_size=5)
@@ -28,7 +28,7 @@ def test_hashes_never_change_because_saved_models_hold_them():
 
 @given(TEXTS)
 def test_every_text_has_shingles_and_a_signature_whatever_its_neighbours(texts):
-    for function in (shingle_sets, signatures):
+    for function in (shingle_sets, bucket_keys):
         assert function(texts).to_pylist() == [function([text])[0].as_py() for text in texts]
         assert all(function(texts).to_pylist())
 
@@ -44,5 +44,5 @@ def test_signatures_estimate_similarity():
         (" ".join(words[start : start + 300]), " ".join(words[start + 100 : start + 400]))
         for start in range(0, 2500, 100)
     ]
-    agreement = [np.equal(*signatures(pair).to_pylist()).mean() for pair in pairs]
+    agreement = [np.equal(*signatures(pair)).mean() for pair in pairs]
     assert np.mean(agreement) == pytest.approx(0.5, abs=0.03)
