@@ -6,6 +6,7 @@ from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -94,11 +95,11 @@ def fit_vectorizer(texts: DataFrame, analyzer: Analyzer, settings: Features, cha
 
 
 def write_blocks(rows: DataFrame, vectorizer: Vectorizer, folder: str) -> list[str]:
-    """Each partition of `rows` must be of one split. The vectors go straight from Python to files."""
+    """A block holds rows of one split. The vectors go straight from Python to files."""
     shared = rows.sparkSession.sparkContext.broadcast(vectorizer)
 
     def write(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in batches:
+        for batch in (own.filter(pc.equal(own[SPLIT], split)) for own in batches for split in own[SPLIT].unique()):
             path = f"{folder}/{batch[SPLIT][0]}-{batch['id'][0]}.arrow"
             write_block(path, batch.drop_columns([TEXT, SPLIT]), shared.value.transform(batch[TEXT].to_pylist()))
             yield pa.record_batch({"path": [path]})

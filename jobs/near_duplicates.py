@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark.sql import DataFrame, Window
+from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from newsmill.recipe.model import Dedup
@@ -20,6 +20,7 @@ from newsmill.udfs.shingles import BANDS, SINGLE_MINHASHES, shingle_sets
 
 BUCKET_ROWS_PER_TASK = 2_000_000
 PLACED = pa.schema({"number": pa.int64(), "bucket": pa.int64()})
+OPENING_CHARACTERS, MIN_SHARED_OPENING, BEYOND_DOUBT = 200, 0.3, 0.85
 NEIGHBOURS = 2
 PARTNERS_PER_PASS = 4
 MAX_PASSES = 12
@@ -111,29 +112,39 @@ def _candidates(members: DataFrame, compared: DataFrame | None) -> DataFrame:
 def _with_shingles(texts: DataFrame) -> DataFrame:
     def add(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for part in parts:
-            yield part.drop_columns("content").append_column("shingles", shingle_sets(part["content"].to_pylist()))
+            contents = part["content"].to_pylist()
+            part = part.drop_columns("content").append_column("shingles", shingle_sets(contents))
+            yield part.append_column("opening", shingle_sets([text[:OPENING_CHARACTERS] for text in contents]))
 
-    schema = "number long, headline_hash long, brief_hash long, shingles array<int>"
+    schema = "number long, headline_hash long, brief_hash long, shingles array<int>, opening array<int>"
     return texts.select("number", "headline_hash", "brief_hash", "content").mapInArrow(add, schema)
 
 
 def _compared(candidates: DataFrame, shingles: DataFrame, settings: Dedup) -> DataFrame:
-    partners = shingles.toDF("partner", "its_headline", "its_brief", "its_shingles")
-    shared = F.size(F.array_intersect("shingles", "its_shingles"))
+    def shared(first: str, second: str) -> Column:
+        return F.size(F.array_intersect(first, second))
+
     kind = (
         F.when(F.col("headline_hash") == F.col("its_headline"), "headline")
         .when(F.col("brief_hash") == F.col("its_brief"), "brief")
         .otherwise("near")
     )
-    similarity = F.col("shared") / (F.col("sizes") - F.col("shared"))
-    is_near = F.coalesce(similarity >= F.lit(settings.near_similarity).cast("double"), F.lit(False))
-    is_duplicate = is_near | ((F.col("kind") != "near") & (similarity >= settings.min_similarity))
-    sizes = F.size("shingles") + F.size("its_shingles")
+    similarity = F.col("shared") / (F.size("shingles") + F.size("its_shingles") - F.col("shared"))
+    # Two short stories above one long footer are similar too, but neither holds the other's opening.
+    tells_one_story = (
+        (similarity >= BEYOND_DOUBT)
+        | (shared("opening", "its_shingles") >= MIN_SHARED_OPENING * F.size("opening"))
+        | (shared("its_opening", "shingles") >= MIN_SHARED_OPENING * F.size("its_opening"))
+    )
+    is_near = (similarity >= settings.near_similarity) & tells_one_story if settings.near_similarity else F.lit(False)
+    is_duplicate = is_near | ((kind != "near") & (similarity >= settings.min_similarity))
     return (
         candidates.join(shingles, "number")
-        .join(partners, "partner")
-        .select("number", "partner", kind.alias("kind"), shared.alias("shared"), sizes.alias("sizes"))
-        .select("number", "partner", "kind", similarity.alias("similarity"), is_duplicate.alias("is_duplicate"))
+        .join(shingles.toDF("partner", "its_headline", "its_brief", "its_shingles", "its_opening"), "partner")
+        .withColumn("shared", shared("shingles", "its_shingles"))
+        .select(
+            "number", "partner", kind.alias("kind"), similarity.alias("similarity"), is_duplicate.alias("is_duplicate")
+        )
     )
 
 

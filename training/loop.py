@@ -24,8 +24,8 @@ GPU_STEPS_BETWEEN_LOOKS = 20
 """Reading the loss makes the host wait for the GPU."""
 MIN_STEPS_BETWEEN_VALIDATIONS = 50
 CPU_MICRO_BATCH, ROWS_PER_GPU_GIGABYTE = 8, 0.7
-EXPLODED = 3
-"""A run has diverged if its loss ends this many times as high as it began."""
+EXPLODED, SMOOTHING = 3, 0.1
+"""A run has diverged if its smoothed loss ends this many times as high as it began."""
 
 
 class DivergedError(Exception):
@@ -39,6 +39,7 @@ class Progress:
     step: int = 0
     seconds: float = 0
     first_loss: float | None = None
+    smooth_loss: float = 0
     curve: list[dict[str, float]] = field(default_factory=list)
     best_step: int | None = None
     best_score: float = -math.inf
@@ -89,8 +90,11 @@ class Trainer:
                     float(torch.stack(recent).mean()), clock, self._job.should_stop()
                 )
                 recent, progress.first_loss = [], progress.first_loss or loss
+                progress.smooth_loss += SMOOTHING * (loss - progress.smooth_loss)
                 is_last = self._share_done(steps) >= 1
-                if not math.isfinite(loss) or (is_last and loss > EXPLODED * progress.first_loss):
+                if not math.isfinite(loss) or (
+                    is_last and progress.smooth_loss > EXPLODED * max(progress.first_loss, 1)
+                ):
                     raise DivergedError(f"Training diverged: the loss is {loss:.3g} at step {progress.step}.")
                 figures = {"loss": loss, "learning_rate": self.optimizer.adamw.param_groups[0]["lr"]}
                 if is_due or is_last:

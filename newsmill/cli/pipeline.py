@@ -126,7 +126,7 @@ class Pipeline:
                     for row in own
                 )
                 proposals, probes = leaks.run(self.tables(), self.recipe, self._names().with_decisions(settled))
-            summary = {"applied": apply, "probes": probes, "articles": self.lake.state.stages["assign"].inputs}
+            summary = {"applied": apply, "probes": probes, "assignment": self.lake.state.stages["assign"].inputs}
             decisions.publish_audit(self.lake, proposals, StageRecord(inputs=inputs, summary=summary))
 
     def lacks_audit(self) -> bool:

@@ -34,7 +34,7 @@ def lake_status(lake: Lake, recipe: Recipe) -> dict[str, Any]:
         **({"rejects": _in_stage_order(summaries["curate"]["rejects"])} if "curate" in summaries else {}),
         "split": summaries.get("assign"),
         "audit": audit
-        if audit and "assign" not in outdated and audit["articles"] == lake.state.stages["assign"].inputs
+        if audit and "assign" not in outdated and audit.get("assignment") == lake.state.stages["assign"].inputs
         else None,
         "dataset": lake.state.dataset and lake.path("datasets", lake.state.dataset),
         "outdated": outdated,

@@ -63,9 +63,8 @@ def finetuned(
 
 
 def pretrained(pipeline: Pipeline, settings: Training, text: str = "content", ranks: int = 1) -> RunResult:
-    [result] = _transformer_runs(
-        pipeline, "pretrain", {}, settings.for_pretraining() if settings.pretraining else settings, text, ranks
-    )
+    own = settings.for_pretraining() if settings.pretraining else settings.model_copy(update={"retrain": False})
+    [result] = _transformer_runs(pipeline, "pretrain", {}, own, text, ranks)
     return result
 
 

@@ -81,7 +81,7 @@ def test_on_real_text_the_default_is_strong_and_the_thesiss_preset_agrees_with_s
     [default] = cli_json("baseline", "--lake", tmp_path, "--task", "source")
     assert (default["test"]["rows"], default["test"]["f1_macro"] >= 0.975) == (347, True)
 
-    settings = ["baseline.c_grid=[10]", "baseline.max_features=5000"]
+    settings = ["baseline.c_grid=[3]", "baseline.max_features=5000"]
     [preset] = cli_json("baseline", "--lake", tmp_path, "--task", "source", "--experiment", "lr-50", "--set", *settings)
     model = LinearModel.load(f"{preset['model']}/{STAGE_FOLDER}")
     assert (model.language, model.vectorizer.size) == ("cs", 5005)
@@ -91,7 +91,7 @@ def test_on_real_text_the_default_is_strong_and_the_thesiss_preset_agrees_with_s
         for rows in (train, test)
     )
     np.testing.assert_allclose(known[:, -5:].toarray().std(axis=0), 1, atol=1e-3)
-    theirs = LogisticRegression(C=10, tol=1e-8, max_iter=2000).fit(known, train["source"])
+    theirs = LogisticRegression(C=3, tol=1e-8, max_iter=2000).fit(known, train["source"])
     assert preset["test"]["f1_macro"] == pytest.approx(
         f1_score(test["source"], theirs.predict(unseen), average="macro"), abs=0.005
     )

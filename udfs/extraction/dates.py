@@ -36,6 +36,8 @@ PLAUSIBLE_YEARS = range(1900, 2200)
 UNIX_EPOCH = (1970, 1, 1)
 """What a publishing system prints for a date that it does not have."""
 TIME_DISTANCE = 12
+MAX_DATE_TEXT = 200
+"""The patterns take quadratic time on long runs of letters."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Calendar:
 
     def full_date(self, text: str) -> datetime | None:
         """The first date with a year. One with an offset is moved to the zone, if known; the result has no zone."""
+        text = text[:MAX_DATE_TEXT]
         if iso := ISO.search(text):
             try:
                 moment = datetime.fromisoformat(iso[0])
@@ -62,6 +65,7 @@ class Calendar:
         """Sites write "yesterday", leave out this year, and print only the time for today."""
         if not self.captured_at:
             return None
+        text = text[:MAX_DATE_TEXT]
         now, clock = local_time(self.captured_at, self.zone), TIME.search(text)
         for match in (match for pattern in YEARLESS_DATES for match in pattern.finditer(text)):
             dates = (self._date(match, year) for year in (now.year, now.year - 1))

@@ -42,11 +42,11 @@ class FieldReader:
         """A rule's date stands whatever the capture time says. A guess must at least not lie after the capture."""
 
         def full_date(values: list[str]) -> datetime | None:
-            moment = calendar.full_date(values[0][:200])
+            moment = calendar.full_date(values[0])
             return moment if moment and (trust_source or not calendar.is_after_capture(moment)) else None
 
         def recent_date(values: list[str]) -> datetime | None:
-            return None if calendar.full_date(values[0][:200]) else calendar.recent_date(values[0][:200])
+            return None if calendar.full_date(values[0]) else calendar.recent_date(values[0])
 
         # The capture time is consulted last, so that a wrong one harms only pages that give no full date.
         return self._first(field, full_date) or self._first(field, recent_date)
