@@ -1,6 +1,8 @@
 """`articles` to `assignments`: each article's split and subsets, or the reason why it has none."""
 
 from datetime import date
+from functools import reduce
+from operator import and_
 from typing import Any, NamedTuple
 
 from pyspark.sql import Column, DataFrame, Window
@@ -28,6 +30,9 @@ class Method(NamedTuple):
 
 def split_inputs(articles: DataFrame, pages: DataFrame, recipe: Recipe) -> DataFrame:
     """The few columns that decide splits, without the text."""
+    # A task that no article has a label for would leave the subsets empty.
+    [counts] = articles.agg(*map(F.count, recipe.tasks)).collect()
+    tasks = [task for task, count in zip(recipe.tasks, counts, strict=True) if count]
     return articles.select(
         "id",
         "published",
@@ -36,10 +41,7 @@ def split_inputs(articles: DataFrame, pages: DataFrame, recipe: Recipe) -> DataF
         F.col(recipe.split.stratify_by).alias("stratum"),
         # Equal texts, which only `--as-is` lets through, draw the same lot and so share a split.
         F.xxhash64(F.coalesce("content", "headline", "brief"), F.lit(recipe.split.seed)).alias("lot"),
-        (
-            F.array_size(F.array_compact(F.array(*(F.col(task).cast("string") for task in recipe.tasks))))
-            == len(recipe.tasks)
-        ).alias("has_labels"),
+        reduce(and_, (F.col(task).isNotNull() for task in tasks), F.lit(True)).alias("has_labels"),
     ).join(pages.select("id", "given_split", "as_is", "sets", "language"), "id")
 
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from newsmill.errors import NewsmillError
 from newsmill.files import filesystem
 from newsmill.metrics import require_column
 
@@ -34,6 +35,13 @@ def column_values(folder: str, column: str) -> list[str]:
 
 def label_counts(folder: str, task: str) -> Counter[str]:
     return Counter(label for batch in read_batches(folder, [], [task]) for label in batch[task].drop_null().to_pylist())
+
+
+def labelled_tasks(dataset: str, tasks: Sequence[str]) -> list[str]:
+    """Those for which some training row has a label."""
+    if not (found := [task for task in tasks if label_counts(f"{dataset}/train", task)]):
+        raise NewsmillError(f"No training row has a label for {' or '.join(tasks)}. Choose another task.")
+    return found
 
 
 def _labels(values: pa.Array) -> pa.Array:

@@ -73,7 +73,7 @@ def require_classes(task: str, text: str, labels: Collection[str]) -> None:
     if len(labels) < 2:
         found = f"only the class {next(iter(labels))!r}" if labels else "no labels"
         raise UntrainableTaskError(
-            f"Task {task!r} has {found} among the training rows that have a {text}. "
+            f"Task {task!r} has {found} among the training rows with {text}. "
             "Add articles of at least two classes, or choose another --task or --text."
         )
     if len(labels) > MAX_CLASSES:

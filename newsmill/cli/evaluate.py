@@ -13,7 +13,7 @@ from tabulate import tabulate
 
 from newsmill.cli.output import print_json, printable
 from newsmill.completions import CompletionParser
-from newsmill.dataset_rows import read_batches
+from newsmill.dataset_rows import labelled_tasks, read_batches
 from newsmill.errors import NewsmillError
 from newsmill.evaluation import board
 from newsmill.evaluation.entries import OUTSIDE, PERSON, Entry, Subset, self_contained_entries, with_distinct_titles
@@ -66,7 +66,7 @@ def write_sheet(lake: Lake, tasks: Sequence[str], text: str, output: Path) -> di
         )
     if output.exists() or output.suffix.lower() != ".xlsx":
         raise NewsmillError(f"{output} exists, or does not end in .xlsx. Name a new workbook with --output.")
-    write_annotation_sheet(output, text, rows, subset.classes(tasks))
+    write_annotation_sheet(output, text, rows, subset.classes(labelled_tasks(subset.dataset_folder, tasks)))
     return {"sheet": str(output), "rows": len(rows)}
 
 
@@ -128,7 +128,8 @@ def _lake_entries(args: Namespace, lake: Lake, tasks: Sequence[str], files: list
             f"The runs are from the earlier dataset {subset.dataset}. If the file is too, say so with --dataset."
         )
     for path in args.completions:
-        files += read_completions(path, list(tasks), CompletionParser(subset.classes(tasks)))
+        written = labelled_tasks(subset.dataset_folder, tasks)
+        files += read_completions(path, written, CompletionParser(subset.classes(written)))
     entries = subset.entries(runs)
     if files:
         files = with_class_spellings(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from newsmill.completions import PROMPT_CHARACTERS, completion_of
-from newsmill.dataset_rows import label_counts, read_batches
+from newsmill.dataset_rows import label_counts, labelled_tasks, read_batches
 from newsmill.errors import NewsmillError
 from newsmill.spreadsheets import write_csv
 
@@ -16,6 +16,7 @@ TEXTS = ("headline", "brief", "content")
 def export(dataset: str, tasks: Sequence[str], style: str, folder: Path, model: str) -> dict[str, Any]:
     if folder.exists() and any(folder.iterdir()):
         raise NewsmillError(f"{folder} is not empty. Name a new folder with --output.")
+    tasks = labelled_tasks(dataset, tasks)
     folder.mkdir(parents=True, exist_ok=True)
     if style == "kaggle":
         _write_kaggle(dataset, tasks, folder)
@@ -26,9 +27,7 @@ def export(dataset: str, tasks: Sequence[str], style: str, folder: Path, model: 
 
 def _write_kaggle(dataset: str, tasks: Sequence[str], folder: Path) -> None:
     """Competitors see no URL, date or byline, each of which would give a label away."""
-    commonest = [
-        counts.most_common(1)[0][0] if (counts := label_counts(f"{dataset}/train", task)) else "" for task in tasks
-    ]
+    commonest = [label_counts(f"{dataset}/train", task).most_common(1)[0][0] for task in tasks]
     files = {
         "train": (("train", "validation"), ("id", *TEXTS, *tasks)),
         "train_small": (("train_small",), ("id", *TEXTS, *tasks)),

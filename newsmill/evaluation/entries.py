@@ -36,7 +36,8 @@ class Subset:
 
     def __init__(self, lake: Lake, dataset: str, name: str) -> None:
         self.lake, self.dataset, self.name = lake, dataset, name
-        self.folder = lake.path("datasets", dataset, name)
+        self.dataset_folder = lake.path("datasets", dataset)
+        self.folder = f"{self.dataset_folder}/{name}"
         self.truth = cache(self._truth)
 
     @classmethod
@@ -47,7 +48,7 @@ class Subset:
 
     def classes(self, tasks: Iterable[str]) -> dict[str, list[str]]:
         """Of the whole dataset, so that a list of choices tells nothing about this subset."""
-        folders = [self.lake.path("datasets", self.dataset, split) for split in SPLITS]
+        folders = [f"{self.dataset_folder}/{split}" for split in SPLITS]
         return {task: sorted({label for folder in folders for label in label_counts(folder, task)}) for task in tasks}
 
     def entries(self, runs: Iterable[RunResult]) -> list[Entry]:
@@ -68,7 +69,7 @@ class Subset:
         """Puts the training rows' commonest class first, for each task."""
         floors = []
         for task in dict.fromkeys(entry.task for entry in entries):
-            counts = label_counts(self.lake.path("datasets", self.dataset, "train"), task)
+            counts = label_counts(f"{self.dataset_folder}/train", task)
             commonest = min(sorted(counts), key=lambda label: -counts[label], default=NO_ANSWER)
             floors.append(
                 Entry("Majority class", MAJORITY, task, self.truth(task), dict.fromkeys(self.truth(task), commonest))

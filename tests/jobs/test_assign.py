@@ -89,7 +89,7 @@ def test_subsets_are_seeded_and_need_only_the_recipes_labels(spark):
     assert human < small < set(range(370, 400))
     assert (len(small), len(human)) == (10, 3)
     assert subsets()[1] == small != subsets("split.seed=1")[1]
-    newest, small, _ = subsets("tasks=[source, category]")
+    newest, small, _ = subsets("tasks=[source, category, brief]")
     assert newest == {331, 333, 335, 337, 339}
     assert all(n % 2 for n in small)
 
