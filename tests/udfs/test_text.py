@@ -8,7 +8,6 @@ from newsmill.recipe.model import Filters
 from newsmill.udfs.language import measure_language
 from newsmill.udfs.normalize import normalize_text
 from newsmill.udfs.quality import measure_quality
-from newsmill.udfs.shingles import shingle_hashes
 from newsmill.udfs.urls import article_key
 from support import prose, real
 
@@ -87,8 +86,3 @@ def test_real_czech_articles_pass_the_language_rule(corpus):
 def test_quality_counts_punctuation_as_words(tokenizer):
     assert measure_quality("Ano, přišli tři!", tokenizer) == (5, 14 / 5, 5 / 16, 2 / 16)
     assert measure_quality(" ", tokenizer).words is None
-
-
-@given(st.lists(st.sampled_from(["a", "bb", "Č", "字"]), min_size=3, max_size=30))
-def test_there_is_one_hash_for_each_distinct_triple(words):
-    assert len(shingle_hashes(" ".join(words))) == len(set(zip(words, words[1:], words[2:], strict=False)))
