@@ -19,7 +19,8 @@ _MULTIPLIERS = (mixed(np.arange(1, MINHASHES + 1, dtype=np.uint64)) >> np.uint64
 
 
 def shingle_sets(texts: Sequence[str]) -> pa.ListArray:
-    return pa.concat_arrays([_as_lists(*_shingles(chunk)) for chunk in chunks(texts)])
+    parts = map(_shingles, chunks(texts))
+    return pa.concat_arrays([_as_lists(shingles.view(np.int32), starts) for shingles, starts in parts])
 
 
 def signatures(texts: Sequence[str]) -> npt.NDArray[np.uint32]:
@@ -41,11 +42,11 @@ def bucket_keys(texts: Sequence[str]) -> pa.ListArray:
     for part in np.split(values, MINHASHES_PER_BAND, axis=1):
         bands = extended(bands, mixed(part))
     keys = np.hstack([bands, values[:, :SINGLE_MINHASHES]]).view(np.int64)
-    return pa.ListArray.from_arrays(np.arange(len(texts) + 1, dtype=np.int32) * keys.shape[1], keys.ravel())
+    return _as_lists(keys.ravel(), np.arange(len(texts)) * keys.shape[1])
 
 
-def _as_lists(values: npt.NDArray[np.uint32], starts: Positions) -> pa.ListArray:
-    return pa.ListArray.from_arrays(np.append(starts, len(values)).astype(np.int32), values.view(np.int32))
+def _as_lists(values: npt.NDArray[np.signedinteger], starts: Positions) -> pa.ListArray:
+    return pa.ListArray.from_arrays(np.append(starts, len(values)).astype(np.int32), values)
 
 
 def _shingles(texts: Sequence[str]) -> tuple[npt.NDArray[np.uint32], Positions]:

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,16 +13,15 @@ import pyarrow.parquet as pq
 from newsmill.app.predictor import PREDICTED, Predictor
 from newsmill.cli.extract import HTML_SUFFIXES, extracted_pages
 from newsmill.cli.output import new_file, print_json
+from newsmill.cli.parser import TEXTS
 from newsmill.cli.pipeline import Pipeline
 from newsmill.errors import NewsmillError
 from newsmill.recipe.model import Recipe
 from newsmill.spreadsheets import write_csv
 from newsmill.udfs.imports.tabular import MAX_LINE_LENGTH, read_rows
 from newsmill.udfs.imports.values import to_names, to_text
-from newsmill.udfs.pages import batches
+from newsmill.udfs.pages import Row, batches
 
-Row = dict[str, Any]
-TEXTS = ("content", "headline", "brief")
 CSV_COLUMNS = ("id", "task", "prediction", "probability")
 
 
@@ -73,8 +71,9 @@ def write_predictions(predictor: Predictor, articles: Iterable[Row], output: str
         with path.open("w", encoding="utf-8", newline="") if path else nullcontext(sys.stdout) as file:
             if suffix == ".csv":
                 write_csv(file, CSV_COLUMNS, ([row[name] for name in CSV_COLUMNS] for row in rows))
-            for row in rows:
-                print_json(row, file)
+            else:
+                for row in rows:
+                    print_json(row, file)
 
 
 def predict_table(

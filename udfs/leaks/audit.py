@@ -8,7 +8,7 @@ import numpy as np
 from newsmill.masks import BYLINE, NAME_REASON, SIGNATURE, Masks
 from newsmill.udfs.leaks.masker import FIELDS, Masker, cached_masker, signature_of, without_byline
 from newsmill.udfs.leaks.phrases import PhraseFinder, covered, phrase_hashes
-from newsmill.udfs.leaks.suspects import SIGNIFICANT, Contrast, Corpus, Suspect
+from newsmill.udfs.leaks.suspects import MIN_LIFT, SIGNIFICANT, Contrast, Corpus, Suspect
 from newsmill.udfs.leaks.verdicts import Verdict, judge, may_be_content, outlet_name
 from newsmill.udfs.tokens import BREAK, Tokens
 
@@ -101,7 +101,7 @@ class Auditor:
         others = np.array([bool(signature_of(text)) for text in contrast.background.texts]) & contrast.is_other
         score, lift = contrast.association(len(own), others.sum())
         is_usual = len(own) >= len(contrast.own.texts) / 2
-        if is_usual and score >= SIGNIFICANT and lift >= 1.5 and SIGNATURE not in self._masks.keep:
+        if is_usual and score >= SIGNIFICANT and lift >= MIN_LIFT and SIGNATURE not in self._masks.keep:
             yield leak_row(SIGNATURE, float(score), len(own), own[0], "remove", "signature")
 
 
