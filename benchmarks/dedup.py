@@ -21,14 +21,13 @@ def deduplicate(folder, target):
     from pyspark.sql import functions as F
 
     from newsmill.jobs.duplicates import METADATA, find_duplicates
-    from newsmill.jobs.signatures import computed_signatures
     from newsmill.recipe.model import Dedup
     from newsmill.spark.session import start_spark
 
     rows = start_spark().read.parquet(folder)
     absent = {name: F.lit(None).cast("string") for name in (*METADATA, "article_key", "captured_at")}
     pages = rows.withColumns(absent | {"content_length": F.octet_length("content")})
-    dropped = find_duplicates(pages, computed_signatures(pages), Dedup()).select("id")
+    dropped = find_duplicates(pages, Dedup()).select("id")
     rows.join(F.broadcast(dropped), "id", "left_anti").write.parquet(target)
 
 

@@ -1,6 +1,5 @@
 """`pages` to `articles`, `rejects` and `duplicates`. Every page ends in exactly one of the first two."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,7 +11,7 @@ from newsmill.jobs.duplicates import find_duplicates
 from newsmill.jobs.filters import with_verdict
 from newsmill.jobs.labels import require_columns, with_labels
 from newsmill.jobs.pages import with_manifest
-from newsmill.jobs.signatures import computed_signatures, stored_signatures
+from newsmill.jobs.signatures import Signer, computed_signatures, stored_signatures
 from newsmill.lake import schemas
 from newsmill.recipe.model import Recipe, Text
 from newsmill.spark.session import task_progress
@@ -25,14 +24,14 @@ class Curated(NamedTuple):
     duplicates: DataFrame
 
 
-def curate(pages: DataFrame, recipe: Recipe, sign: Callable[[DataFrame], DataFrame] = computed_signatures) -> Curated:
+def curate(pages: DataFrame, recipe: Recipe, sign: Signer = computed_signatures) -> Curated:
     judged = with_verdict(pages, recipe)
     passed = with_text_style(judged.where(F.col("reason").isNull()), recipe.text)
     compared = passed.where(~F.col("as_is"))
     if compared.isEmpty():
         duplicates = no_rows(pages.sparkSession, schemas.DUPLICATES)
     else:
-        duplicates = find_duplicates(compared, sign(compared), recipe.dedup).transform(settled)
+        duplicates = find_duplicates(compared, recipe.dedup, sign).transform(settled)
     as_duplicate = duplicates.select(
         "id", F.lit("dedup").alias("stage"), F.concat(F.lit("duplicate_"), "kind").alias("reason")
     )

@@ -4,16 +4,17 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from newsmill.jobs.near_duplicates import near_duplicates
-from newsmill.jobs.signatures import text_hash
+from newsmill.jobs.signatures import Signer, computed_signatures, text_hash
 from newsmill.recipe.model import Dedup
 from newsmill.spark.tables import settled
 
 METADATA = ("headline", "brief", "category", "authors", "published", "keywords", "comments")
 
 
-def find_duplicates(pages: DataFrame, signatures: DataFrame, settings: Dedup) -> DataFrame:
+def find_duplicates(pages: DataFrame, settings: Dedup, sign: Signer = computed_signatures) -> DataFrame:
     """Rows of the `duplicates` table."""
     keys = _keys(pages).transform(settled)
+    signatures = sign(pages, keys.select("id", "content_hash"))
     first_capture = F.struct(F.col("captured_at").isNull(), "captured_at", "id")
     keys = _with_winner(keys, "same_url", F.col("article_key"), first_capture)
     is_first = F.col("same_url") == F.col("id")

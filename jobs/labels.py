@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 from newsmill.errors import NewsmillError
 from newsmill.lake import schemas
 from newsmill.recipe.model import LABELS, Recipe
-from newsmill.spark.tables import settled
+from newsmill.spark.tables import settled, small_side
 from newsmill.udfs.labels.labeller import Labeller
 
 INFERRED_TYPE = "category string, authors array<string>, gender string"
@@ -72,9 +72,10 @@ def _inferred(pages: DataFrame, recipe: Recipe) -> DataFrame:
     classes = spellings.select(
         "spelling", F.when(F.sum("count").over(alike) >= recipe.labels.min_category_size, usual).alias("class")
     )
-    return rows.join(classes, F.col("inferred.category") == F.col("spelling"), "left").select(
+    classified = rows.join(classes, F.col("inferred.category") == F.col("spelling"), "left").select(
         "id", F.col("inferred").withField("category", F.col("class")).alias("inferred")
     )
+    return small_side(classified, rows.count())
 
 
 def _other_column(pages: DataFrame, name: str) -> Column:

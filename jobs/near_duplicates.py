@@ -10,25 +10,26 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from newsmill.recipe.model import Dedup
 from newsmill.spark.tables import settled, small_side, spark_schema
-from newsmill.udfs.shingles import BANDS, SINGLE_MINHASHES, shingle_sets
+from newsmill.udfs.buckets import MEMBERS, NEIGHBOURS, PLACEMENT, groups, placements
+from newsmill.udfs.shingles import shingle_sets
 
-BUCKET_ROWS_PER_TASK = 2_000_000
-PLACED = pa.schema({"number": pa.int64(), "bucket": pa.int64()})
+ARTICLES_PER_TASK = 25_000
+"""Their places in the buckets take 50 MB."""
+SHARES_PER_TASK = 8
+"""Spark deals shares out by their hash, so with one for each task some would get several and others none."""
 OPENING_CHARACTERS, MIN_SHARED_OPENING, BEYOND_DOUBT = 200, 0.3, 0.85
-NEIGHBOURS = 2
 PARTNERS_PER_PASS = 4
 MAX_PASSES = 12
 
 
 def near_duplicates(keys: DataFrame, pages: DataFrame, signatures: DataFrame, settings: Dedup) -> DataFrame:
     """Rows of the `duplicates` table. No two of `keys` have the same content."""
-    members = _shared_buckets(keys, signatures, settings).transform(settled)
+    members = _groups(keys, signatures, settings).transform(settled)
     suspects = keys.join(members, "number", "left_semi").select("id", "number", "headline_hash", "brief_hash")
     suspects = suspects.transform(settled)
     shingles = _with_shingles(pages.select("id", "content").join(small_side(suspects, suspects.count()), "id"))
@@ -54,54 +55,47 @@ def near_duplicates(keys: DataFrame, pages: DataFrame, signatures: DataFrame, se
     )
 
 
-def _shared_buckets(keys: DataFrame, signatures: DataFrame, settings: Dedup) -> DataFrame:
-    """One row for each article and each bucket in which it is not alone."""
-    bands = F.slice("buckets", 1, BANDS if settings.near_similarity else 0)
-    # "Počasí" heads thousands of different articles, so a group of equal headlines is split by single minhashes.
-    singles = F.slice("buckets", BANDS + 1, SINGLE_MINHASHES) if settings.min_similarity else F.array(F.lit(0))
-    fields = keys.unpivot("number", ["headline_hash", "brief_hash"], "field", "bucket").dropna()
+def _groups(keys: DataFrame, signatures: DataFrame, settings: Dedup) -> DataFrame:
+    """One row for each article and each group of lookalikes that it is in."""
     rows = keys.count()
-    sharing = (
-        _not_alone(fields.select("number", "bucket"), 2 * rows)
-        .groupBy("number")
-        .agg(F.collect_list("bucket").alias("shared"))
-    )
-    by_field = F.flatten(
-        F.transform("shared", lambda key: F.transform(singles, lambda single: F.xxhash64(key, single)))
-    )
-    signed = signatures.join(small_side(keys.select("content_hash", "number"), rows), "content_hash").join(
-        sharing, "number", "left"
-    )
-    return _not_alone(
-        signed.select("number", F.explode(F.concat(bands, F.coalesce(by_field, F.array()))).alias("bucket")),
-        BANDS * rows,
-    )
+    tasks = max(keys.sparkSession.sparkContext.defaultParallelism, rows // ARTICLES_PER_TASK)
 
+    # An article has dozens of buckets. They travel packed, which is several times faster than a row for each.
+    def scatter(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for part in filter(len, parts):
+            placed = placements(part, settings)
+            targets = (placed["bucket"] % np.uint64(tasks * SHARES_PER_TASK)).astype(np.int32)
+            order = np.argsort(targets)
+            shares, starts = np.unique(targets[order], return_index=True)
+            packed = [piece.tobytes() for piece in np.split(placed.take(order), starts)[1:]]
+            yield pa.record_batch({"share": shares, "placed": pa.array(packed, pa.binary())})
 
-def _not_alone(placed: DataFrame, rows: int) -> DataFrame:
-    """Nearly every bucket has one member. NumPy finds the others many times faster than a window over each would."""
+    def gather(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        packed = b"".join(piece for part in parts for piece in part["placed"].to_pylist())
+        yield groups(np.frombuffer(packed, PLACEMENT), settings)
 
-    def keep(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        table = pa.Table.from_batches((part.cast(PLACED) for part in parts), PLACED)
-        buckets = np.sort(table["bucket"].to_numpy())
-        shared = pa.array(np.unique(buckets[1:][buckets[1:] == buckets[:-1]]))
-        yield from table.filter(pc.is_in(table["bucket"], shared)).to_batches()
-
-    tasks = max(placed.sparkSession.sparkContext.defaultParallelism, rows // BUCKET_ROWS_PER_TASK)
-    return placed.repartition(tasks, "bucket").mapInArrow(keep, spark_schema(PLACED))
+    fields = keys.select("content_hash", "number", "headline_hash", "brief_hash")
+    return (
+        signatures.join(small_side(fields, rows), "content_hash")
+        .mapInArrow(scatter, "share int, placed binary")
+        .repartition(tasks, "share")
+        .mapInArrow(gather, spark_schema(MEMBERS))
+        .groupBy("group", "number")
+        .agg(F.sum("buckets").alias("buckets"))
+    )
 
 
 def _candidates(members: DataFrame, compared: DataFrame | None) -> DataFrame:
-    """For each article, the better ones that it meets most often as the best of a bucket or as its neighbours there."""
-    in_order = Window.partitionBy("bucket").orderBy("number")
+    """For each article, the better ones that it meets most often as the best of a group or as its neighbours there."""
+    in_order = Window.partitionBy("group").orderBy("number")
     ahead = [F.first("number"), *(F.lag("number", distance) for distance in range(1, NEIGHBOURS + 1))]
     meetings = (
-        members.select("number", F.array(*(partner.over(in_order) for partner in ahead)).alias("partners"))
-        .select("number", F.explode(F.array_distinct("partners")).alias("partner"))
+        members.select("number", "buckets", F.array(*(partner.over(in_order) for partner in ahead)).alias("partners"))
+        .select("number", "buckets", F.explode(F.array_distinct("partners")).alias("partner"))
         .where("partner < number")
         .repartition("number")
         .groupBy("number", "partner")
-        .count()
+        .agg(F.sum("buckets").alias("count"))
     )
     if compared:
         meetings = meetings.join(compared, ["number", "partner"], "left_anti")

@@ -1,14 +1,17 @@
 """MinHash signatures by the hash of a text, computed once and kept in the `signatures` table."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from newsmill.lake import schemas
-from newsmill.spark.tables import Tables, small_side, spark_schema
-from newsmill.udfs.shingles import bucket_keys
+from newsmill.spark.tables import Tables, settled, small_side, spark_schema
+from newsmill.udfs.shingles import buckets_and_sketches
+
+Signer = Callable[[DataFrame, DataFrame], DataFrame]
+"""Given pages, and the `id` and `content_hash` of each, returns at least their signatures."""
 
 
 def text_hash(name: str) -> Column:
@@ -16,19 +19,24 @@ def text_hash(name: str) -> Column:
     return F.when(F.col(name).isNotNull(), F.xxhash64(F.replace(name, F.lit("\n"), F.lit(" "))))
 
 
-def computed_signatures(pages: DataFrame) -> DataFrame:
+def computed_signatures(pages: DataFrame, _hashes: DataFrame) -> DataFrame:
     def sign(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for part in parts:
-            yield pa.record_batch([part["content_hash"], bucket_keys(part["content"].to_pylist())], schemas.SIGNATURES)
+            signed = buckets_and_sketches(part["content"].to_pylist())
+            yield pa.record_batch([part["content_hash"], *signed], schemas.SIGNATURES)
 
     texts = pages.select(text_hash("content").alias("content_hash"), "content")
     return texts.mapInArrow(sign, spark_schema(schemas.SIGNATURES)).dropDuplicates(["content_hash"])
 
 
-def stored_signatures(tables: Tables, pages: DataFrame) -> DataFrame:
-    """Adds the signatures that the table lacks, and returns all of it."""
-    if "signatures" in tables.lake.versions():
-        known = tables.read("signatures").select("content_hash")
-        pages = pages.join(small_side(known, known.count()), text_hash("content") == known.content_hash, "left_anti")
-    tables.append("signatures", computed_signatures(pages), schemas.SIGNATURES)
+def stored_signatures(tables: Tables, pages: DataFrame, hashes: DataFrame) -> DataFrame:
+    """Adds the signatures that the table lacks, and returns all of it. One of format 1 is made anew."""
+    stored = tables.read("signatures") if "signatures" in tables.lake.versions() else None
+    if not stored or stored.columns != schemas.SIGNATURES.names:
+        tables.overwrite("signatures", computed_signatures(pages, hashes))
+        return tables.read("signatures")
+    unsigned = hashes.join(stored, "content_hash", "left_anti").select("id").transform(settled)
+    if count := unsigned.count():
+        new = computed_signatures(pages.join(small_side(unsigned, count), "id"), hashes)
+        tables.append("signatures", new, schemas.SIGNATURES)
     return tables.read("signatures")

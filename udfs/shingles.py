@@ -15,6 +15,8 @@ BANDS, MINHASHES_PER_BAND = 28, 5
 MINHASHES = BANDS * MINHASHES_PER_BAND
 SINGLE_MINHASHES = 8
 """Two texts that share half their shingles differ in all of these with a chance of 1 in 256."""
+SKETCH_BYTES = 32
+"""The low bytes of so many further minhashes tell unrelated texts in one bucket apart without reading them."""
 _MULTIPLIERS = (mixed(np.arange(1, MINHASHES + 1, dtype=np.uint64)) >> np.uint64(32)).astype(np.uint32) | np.uint32(1)
 
 
@@ -32,17 +34,18 @@ def signatures(texts: Sequence[str]) -> npt.NDArray[np.uint32]:
     return np.concatenate(smallest)
 
 
-def bucket_keys(texts: Sequence[str]) -> pa.ListArray:
-    """A hash of each band of the signature, followed by its first few single values.
+def buckets_and_sketches(texts: Sequence[str]) -> tuple[pa.ListArray, pa.BinaryArray]:
+    """The buckets are a hash of each band of the signature, followed by its first few single values.
 
-    Lakes store these, so a change here needs a new name for the table.
+    Lakes store both, so a change here needs a new name for the column.
     """
     values = signatures(texts).astype(np.uint64)
     bands = np.arange(BANDS, dtype=np.uint64)
     for part in np.split(values, MINHASHES_PER_BAND, axis=1):
         bands = extended(bands, mixed(part))
     keys = np.hstack([bands, values[:, :SINGLE_MINHASHES]]).view(np.int64)
-    return _as_lists(keys.ravel(), np.arange(len(texts)) * keys.shape[1])
+    sketches = values[:, SINGLE_MINHASHES:][:, :SKETCH_BYTES].astype(np.uint8)
+    return _as_lists(keys.ravel(), np.arange(len(texts)) * keys.shape[1]), pa.array(map(bytes, sketches), pa.binary())
 
 
 def _as_lists(values: npt.NDArray[np.signedinteger], starts: Positions) -> pa.ListArray:

@@ -133,6 +133,7 @@ class Lake:
         assert self._lease, "publish() needs writing()"
         state = self.state.model_copy(
             update={
+                "format": FORMAT_VERSION,
                 "tables": self.state.tables | {table: self.latest_version(table) for table in tables},
                 "stages": self.state.stages | (stages or {}),
                 **changes,

@@ -93,7 +93,7 @@ def extra_columns(tasks: Iterable[str]) -> list[str]:
 
 REJECTS = pa.schema({"id": TEXT, "url": TEXT, "stage": TEXT, "reason": TEXT})
 DUPLICATES = pa.schema({"id": TEXT, "kept_id": TEXT, "kind": TEXT, "similarity": pa.float64()})
-SIGNATURES = pa.schema({"content_hash": pa.int64(), "buckets": pa.list_(pa.int64())})
+SIGNATURES = pa.schema({"content_hash": pa.int64(), "buckets": pa.list_(pa.int64()), "sketch": pa.binary()})
 LEAKS = pa.schema(
     {
         "phrase": TEXT,

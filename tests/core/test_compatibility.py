@@ -4,9 +4,13 @@ import shutil
 
 import pyarrow.parquet as pq
 import pytest
+from deltalake import write_deltalake
 
 from newsmill import open_lake
-from support import ROOT, cli, cli_json
+from newsmill.lake.lake import Lake
+from newsmill.lake.state import FORMAT_VERSION
+from newsmill.udfs.shingles import SKETCH_BYTES
+from support import ROOT, cli, cli_json, table
 
 
 @pytest.fixture
@@ -34,3 +38,12 @@ def test_its_tables_and_models_open_and_a_run_goes_on_from_it(old_lake, spark):
     cli("report", "--lake", old_lake)
     [status] = cli_json("curate", "--lake", old_lake)
     assert (status["articles"], status["tables"]["pages"]) == (480, lake.tables["pages"])
+    assert Lake(str(old_lake)).state.format == FORMAT_VERSION
+
+
+def test_the_signatures_of_format_1_which_lack_sketches_are_made_anew(own_lake, sample_lake):
+    older = open_lake(own_lake).arrow("signatures").to_table(["content_hash", "buckets"])
+    write_deltalake(own_lake / "tables/signatures", older, mode="overwrite", schema_mode="overwrite")
+    cli("curate", "--lake", own_lake, "--set", "filters.published_from=1900-01-01")
+    assert table(own_lake, "duplicates") == table(sample_lake, "duplicates")
+    assert [len(row["sketch"]) for row in table(own_lake, "signatures")] == [SKETCH_BYTES] * len(older)

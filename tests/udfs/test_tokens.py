@@ -1,11 +1,12 @@
 import re
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmill.udfs.shingles import bucket_keys, shingle_sets, signatures
+from newsmill.udfs.shingles import buckets_and_sketches, shingle_sets, signatures
 from newsmill.udfs.tokens import tokenize
 
 TEXTS = st.lists(st.text("aAžŽя1 .,\n市", max_size=30), min_size=1, max_size=5)
@@ -28,7 +29,10 @@ def test_hashes_never_change_because_saved_models_hold_them():
 
 @given(TEXTS)
 def test_every_text_has_shingles_and_a_signature_whatever_its_neighbours(texts):
-    for function in (shingle_sets, bucket_keys):
+    for function in (
+        shingle_sets,
+        lambda some: pa.StructArray.from_arrays(buckets_and_sketches(some), ["buckets", "sketch"]),
+    ):
         assert function(texts).to_pylist() == [function([text])[0].as_py() for text in texts]
         assert all(function(texts).to_pylist())
 
