@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 from newsmill.errors import NewsmillError
 
 LEASE_SECONDS = 120.0
+WRITE_SECONDS = 0.5
 
 
 class Holder(BaseModel):
@@ -58,7 +59,18 @@ class Lease:
             raise NewsmillError("Another writer took over this lake, so nothing was published. Run the command again.")
 
     def _acquire(self) -> None:
-        holder = self._holder()
+        if self._fs.exists(self._path):
+            self._remove_if_lapsed()
+        try:
+            self._write("xb")
+        except FileExistsError as error:
+            raise NewsmillError("Another process has just begun writing to this lake. Wait for it.") from error
+
+    def _remove_if_lapsed(self) -> None:
+        if not (holder := self._holder()):
+            # A lease that is being written or renewed is empty for a moment.
+            time.sleep(WRITE_SECONDS)
+            holder = self._holder()
         if holder and holder.is_alive:
             raise NewsmillError(
                 f"Process {holder.pid} on {holder.host} is writing to this lake. Wait for it to finish; "
@@ -66,10 +78,6 @@ class Lease:
             )
         with suppress(FileNotFoundError):
             self._fs.rm_file(self._path)
-        try:
-            self._write("xb")
-        except FileExistsError as error:
-            raise NewsmillError("Another process has just begun writing to this lake. Wait for it.") from error
 
     def _renew_until(self, released: threading.Event) -> None:
         while not released.wait(LEASE_SECONDS / 4):

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import threading
 import time
 from collections import Counter
 
@@ -28,6 +29,19 @@ def test_the_lease_of_a_killed_writer_is_taken_over_at_once(tmp_path):
     with (lake := Lake(str(tmp_path))).writing():
         lake.publish(dataset="new")
     assert Lake(str(tmp_path)).state.dataset == "new"
+
+
+def test_a_lease_caught_in_mid_renewal_is_respected_and_one_left_empty_is_not(tmp_path):
+    lease = tmp_path / "lease.json"
+    with Lake(str(tmp_path)).writing():
+        renewal = threading.Timer(0.05, lease.write_text, [lease.read_text()])
+        lease.write_text("")
+        renewal.start()
+        with pytest.raises(NewsmillError, match="is writing"), Lake(str(tmp_path)).writing():
+            pass
+    lease.touch()
+    with (lake := Lake(str(tmp_path))).writing():
+        assert lake.is_writing
 
 
 def test_a_writer_whose_lease_lapsed_cannot_publish(tmp_path):
