@@ -5,7 +5,6 @@ python benchmarks/dedup.py CORPUS.parquet --text-dedup ENV/bin/python --datatrov
 
 import argparse
 import os
-import shutil
 import sys
 import tempfile
 from collections import Counter
@@ -15,6 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from corpus import Writer
 from table import record, timed
+
+PEER_ARTICLES_PER_CORE = 2000
 
 
 def deduplicate(folder, target):
@@ -53,6 +54,54 @@ def ours(folder):
     return seconds, pq.read_table(target, columns=["id"])["id"].to_pylist()
 
 
+def with_text_dedup(python, folder, work):
+    options = "--path parquet --split train --column content --ngram 3 --num_perm 128 --threshold 0.6"
+    options += f" --hash_func xxh3 --hash_bits 32 --num_proc {os.cpu_count()}"
+    places = "--data_dir", folder, "--cache_dir", work / "cache", "--output", work / "out"
+    seconds = timed("env", "HF_HUB_OFFLINE=1", python, "-m", "text_dedup.minhash", *options.split(), *places).seconds
+    tables = (pa.ipc.open_stream(file).read_all() for file in work.glob("out/*.arrow"))
+    return seconds, [name for table in tables for name in table["id"].to_pylist()]
+
+
+def datatrove_rate(python, corpus, work):
+    parts = (table for seed in range(os.cpu_count()) for table in Writer(corpus, seed).articles(PEER_ARTICLES_PER_CORE))
+    peer, count = Path(__file__).with_name("datatrove_peer.py"), PEER_ARTICLES_PER_CORE * os.cpu_count()
+    return count / float(timed(python, peer, "dedup", write(work / "part", parts), work).output), count
+
+
+def one_cluster(writer, size, work):
+    [text] = writer.texts([300])
+    contents = [f"{text} {extra}" for extra in writer.texts([9] * size)]
+    copies = pa.table({"id": list(map(str, range(size))), "story": [0] * size, "content": contents})
+    seconds, kept = ours(write(work / "copies", [copies]))
+    record("Dedup, one cluster", f"{seconds:.0f} s for {size:,} differing copies", "", f"{len(kept)} stays")
+
+
+def measure(args, work):
+    writer, articles = Writer(args.corpus), args.articles
+    whole = write(work / "whole", writer.articles(articles))
+    seconds, kept = ours(whole)
+    small, _ = ours(write(work / "tenth", writer.articles(articles // 10)))
+    record(
+        "Dedup, ten times the input",
+        f"{seconds:.0f} s for {articles:,}",
+        f"{small:.0f} s for a tenth",
+        f"{seconds / small:.1f} times as long",
+    )
+    if args.text_dedup:
+        theirs, their_kept = with_text_dedup(args.text_dedup, whole, work)
+        record(
+            "Dedup, against text-dedup",
+            f"{seconds:.0f} s; {quality(whole, kept)}",
+            f"{theirs:.0f} s; {quality(whole, their_kept)}",
+            f"{theirs / seconds:.1f}x",
+        )
+    if args.datatrove:
+        own, (rate, count) = articles / seconds, datatrove_rate(args.datatrove, args.corpus, work)
+        record("Dedup, against datatrove", f"{own:,.0f} articles/s", f"{rate:,.0f} on {count:,}", f"{own / rate:.1f}x")
+    one_cluster(writer, articles // 2, work)
+
+
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("corpus")
@@ -62,94 +111,8 @@ def main():
     args = parser.parse_args()
     if args.into:
         return deduplicate(args.corpus, args.into)
-
-    with tempfile.TemporaryDirectory() as name:
-        work, writer = Path(name), Writer(args.corpus)
-        whole, tenth = (
-            write(work / "whole", writer.articles(args.articles)),
-            write(work / "tenth", writer.articles(args.articles // 10)),
-        )
-        seconds, kept = ours(whole)
-        own = f"{seconds:.0f} s; {quality(whole, kept)}"
-        small = ours(tenth)[0]
-        record(
-            "Dedup, ten times the input",
-            f"{seconds:.0f} s for {args.articles:,}",
-            f"{small:.0f} s for a tenth",
-            f"{seconds / small:.1f} times as long",
-        )
-        if args.text_dedup:
-            flags = [
-                "--path",
-                "parquet",
-                "--data_dir",
-                whole,
-                "--split",
-                "train",
-                "--cache_dir",
-                work / "cache",
-                "--output",
-                work / "out",
-            ]
-            flags += [
-                "--column",
-                "content",
-                "--ngram",
-                3,
-                "--num_perm",
-                128,
-                "--threshold",
-                0.6,
-                "--hash_func",
-                "xxh3",
-                "--hash_bits",
-                32,
-            ]
-            theirs = timed(
-                "env",
-                "HF_HUB_OFFLINE=1",
-                args.text_dedup,
-                "-m",
-                "text_dedup.minhash",
-                *flags,
-                "--num_proc",
-                os.cpu_count(),
-            ).seconds
-            kept = [
-                name
-                for file in work.glob("out/*.arrow")
-                for name in pa.ipc.open_stream(file).read_all()["id"].to_pylist()
-            ]
-            record(
-                "Dedup, against text-dedup", own, f"{theirs:.0f} s; {quality(whole, kept)}", f"{theirs / seconds:.1f}x"
-            )
-        if args.datatrove:
-            part = write(
-                work / "part", (table for _ in range(os.cpu_count()) for table in Writer(args.corpus, _).articles(2000))
-            )
-            rate = (
-                2000
-                * os.cpu_count()
-                / float(
-                    timed(args.datatrove, Path(__file__).with_name("datatrove_peer.py"), "dedup", part, work).output
-                )
-            )
-            record(
-                "Dedup, against datatrove",
-                f"{args.articles / seconds:,.0f} articles/s",
-                f"{rate:,.0f} on {2000 * os.cpu_count():,}",
-                f"{args.articles / seconds / rate:.1f}x",
-            )
-
-        shutil.rmtree(whole)
-        [text], size = writer.texts([300]), args.articles // 2
-        copies = {
-            "id": list(map(str, range(size))),
-            "story": [0] * size,
-            "content": [f"{text} {extra}" for extra in writer.texts([9] * size)],
-        }
-        seconds, kept = ours(write(work / "copies", [pa.table(copies)]))
-        return record("Dedup, one cluster", f"{seconds:.0f} s for {size:,} differing copies", "", f"{len(kept)} stays")
+    with tempfile.TemporaryDirectory() as work:
+        return measure(args, Path(work))
 
 
 if __name__ == "__main__":

@@ -62,9 +62,8 @@ def budget_use(standin, members, manifest):
         _, times = newsmill_fetch(standin, manifest, *settings, "crawl.commit_seconds=5")
         busiest = max(bisect_left(times, start + 1) - index for index, start in enumerate(times))
         used = (len(times) - 1) / (times[-1] - times[0]) / BUDGET
-        table.record(
-            f"Budget of {BUDGET} requests/s, {tasks} tasks", f"{used:.0%} used", "", f"at most {busiest} in any second"
-        )
+        name = f"Budget of {BUDGET} requests/s, {tasks} task{'s' * (tasks > 1)}"
+        table.record(name, f"{used:.0%} used", "", f"at most {busiest} in any second")
 
 
 def unthrottled(standin, members, manifest, peers, records):

@@ -1,6 +1,6 @@
-"""From WARCs to a filtered, near-deduplicated table, beside datatrove. Also 1% more pages, and one core against two.
+"""From WARCs to a filtered, near-deduplicated table: beside datatrove, with 1% more pages, or on one core and two.
 
-python benchmarks/pipeline.py CORPUS.parquet PAGES.warc.gz --recipe cze-nec --datatrove ENV/bin/python
+python benchmarks/pipeline.py speed|more|cores CORPUS.parquet PAGES.warc.gz [--datatrove ENV/bin/python]
 """
 
 import argparse
@@ -8,7 +8,9 @@ import json
 import os
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
+from statistics import mean
 
 import pyarrow.parquet as pq
 from corpus import Writer, layouts, write_pages
@@ -18,89 +20,80 @@ from newsmill.language_model import language_model_path
 from newsmill.recipe.loading import load_recipe
 
 PAGES_PER_FILE = 5000
+PEER_PAGES = 1000
+CORES = ("0", "0-1")
 
 
-def write_archives(folder, args, pages, first, count, per_file=PAGES_PER_FILE):
-    folder.mkdir()
-    with ProcessPoolExecutor() as pool:
-        parts = [range(start, min(start + per_file, first + count)) for start in range(first, first + count, per_file)]
-        for done in [pool.submit(write_archive, folder, args.corpus, pages, part) for part in parts]:
-            done.result()
-    return folder
+class Bench:
+    def __init__(self, args, work):
+        self.args, self.work = args, work
+        self.layouts = layouts(args.layouts, load_recipe(args.recipe))
+        size = mean(sum(map(len, pieces)) for _, pieces, _ in self.layouts)
+        print(f"{len(self.layouts)} layouts of {size / 1000:.0f} KB")
+
+    def archives(self, name, numbers, per_file=PAGES_PER_FILE):
+        folder = self.work / name
+        folder.mkdir()
+        parts = [numbers[start : start + per_file] for start in range(0, len(numbers), per_file)]
+        with ProcessPoolExecutor() as pool:
+            list(pool.map(partial(write_archive, folder, self.args.corpus, self.layouts), parts))
+        return folder
+
+    def flags(self, lake, folder):
+        return "--lake", self.work / lake, "--input", folder, "--recipe", self.args.recipe, "--set", "language=cs"
+
+    def curated(self, name, numbers):
+        flags = self.flags("lake", self.archives(name, numbers))
+        run = timed(*NEWSMILL, "run", "--until", "curate", "--json", *flags)
+        status = json.loads(run.output)
+        print(status["rejects"], f"{run.seconds:.0f} s, {run.gigabytes:.1f} GB", flush=True)
+        return run.seconds, status["articles"]
 
 
 def write_archive(folder, corpus, pages, numbers):
     write_pages(folder / f"{numbers.start}.warc.gz", pages, numbers, Writer(corpus, numbers.start))
 
 
+def speed(bench, pages=100_000):
+    seconds, articles = bench.curated("all", range(pages))
+    part, work = bench.archives("part", range(PEER_PAGES), PEER_PAGES // os.cpu_count()), bench.work / "peer"
+    peer = Path(__file__).with_name("datatrove_peer.py")
+    rate = PEER_PAGES / float(timed(bench.args.datatrove, peer, "pages", part, work, language_model_path()).output)
+    kept = pq.read_table(work / "kept", columns=["id"]).num_rows
+    record(
+        f"WARCs to articles, {'without' if bench.args.recipe == 'generic' else 'with'} rules",
+        f"{pages / seconds:.0f} pages/s on {pages:,}; {articles / pages:.0%} stay",
+        f"datatrove: {rate:.1f} on {PEER_PAGES:,}; {kept / PEER_PAGES:.0%} stay",
+        f"{pages / seconds / rate:.1f}x",
+    )
+
+
+def more(bench, pages=200_000):
+    whole, _ = bench.curated("all", range(pages))
+    added, _ = bench.curated("more", range(pages, pages + pages // 100))
+    record("Adding 1% more pages", f"{added:.0f} s", f"{whole:.0f} s for all {pages:,}", f"{added / whole:.1%}")
+
+
+def cores(bench, pages=30_000):
+    folder = bench.archives("all", range(pages))
+    one, two = (timed("taskset", "-c", own, *NEWSMILL, "ingest", *bench.flags(own, folder)).seconds for own in CORES)
+    record("Ingest on two cores", f"{two:.0f} s for {pages:,} pages", f"{one:.0f} s on one core", f"{one / two:.2f}x")
+
+
 def main():
+    measures = {measure.__name__: measure for measure in (speed, more, cores)}
     parser = argparse.ArgumentParser()
+    parser.add_argument("measure", choices=measures)
     parser.add_argument("corpus")
     parser.add_argument("layouts")
     parser.add_argument("--recipe", default="cze-nec")
-    parser.add_argument("--pages", type=int, default=100_000)
-    parser.add_argument("--datatrove")
-    parser.add_argument("--peer-pages", type=int, default=1000)
-    parser.add_argument("--more", action="store_true", help="also time adding 1%")
-    parser.add_argument(
-        "--core-pages", type=int, default=0, help="also time ingest of so many pages on one core and two"
-    )
+    parser.add_argument("--pages", type=int)
+    parser.add_argument("--datatrove", metavar="PYTHON")
     args = parser.parse_args()
-    pages, kind = (
-        layouts(args.layouts, load_recipe(args.recipe)),
-        "without rules" if args.recipe == "generic" else "with rules",
-    )
-    size = sum(len(piece) for _, pieces, _ in pages for piece in pieces) / len(pages)
-    print(f"{len(pages)} layouts of {size / 1000:.0f} KB")
-
-    with tempfile.TemporaryDirectory() as name:
-        work = Path(name)
-        recipe = ["--recipe", args.recipe, "--set", "language=cs"]
-
-        def run(folder):
-            return timed(
-                *NEWSMILL, "run", "--until", "curate", "--json", "--lake", work / "lake", "--input", folder, *recipe
-            )
-
-        whole = run(write_archives(work / "all", args, pages, 0, args.pages))
-        status = json.loads(whole.output)
-        print(status["rejects"], f"{whole.seconds:.0f} s, {whole.gigabytes:.1f} GB")
-        if args.datatrove:
-            part = write_archives(work / "part", args, pages, 0, args.peer_pages, args.peer_pages // os.cpu_count())
-            peer = Path(__file__).with_name("datatrove_peer.py")
-            rate = args.peer_pages / float(
-                timed(args.datatrove, peer, "pages", part, work / "peer", language_model_path()).output
-            )
-            kept = pq.read_table(work / "peer/kept", columns=["id"]).num_rows / args.peer_pages
-            own, share = args.pages / whole.seconds, status["articles"] / args.pages
-            record(
-                f"WARCs to articles, {kind}",
-                f"{own:.0f} pages/s on {args.pages:,}; {share:.0%} stay",
-                f"datatrove: {rate:.1f} on {args.peer_pages:,}; {kept:.0%} stay",
-                f"{own / rate:.1f}x",
-            )
-        if args.more:
-            added = run(write_archives(work / "more", args, pages, args.pages, args.pages // 100)).seconds
-            record(
-                "Adding 1% more pages",
-                f"{added:.0f} s",
-                f"{whole.seconds:.0f} s for all {args.pages:,}",
-                f"{added / whole.seconds:.0%}",
-            )
-        if args.core_pages:
-            files = sorted((work / "all").iterdir())[: args.core_pages // PAGES_PER_FILE]
-            one, two = (
-                timed(
-                    "taskset", "-c", cores, *NEWSMILL, "ingest", "--lake", work / cores, "--input", *files, *recipe
-                ).seconds
-                for cores in ("0", "0-1")
-            )
-            record(
-                "Ingest on two cores",
-                f"{two:.0f} s for {args.core_pages:,} pages",
-                f"{one:.0f} s on one core",
-                f"{one / two:.2f}x",
-            )
+    if args.measure == "speed" and not args.datatrove:
+        parser.error("speed needs --datatrove")
+    with tempfile.TemporaryDirectory() as work:
+        measures[args.measure](Bench(args, Path(work)), *filter(None, [args.pages]))
 
 
 if __name__ == "__main__":

@@ -49,10 +49,9 @@ def measure(corpus, articles):
         runs = {}
         for stage in STAGES:
             runs[stage[0]] = run = timed(*NEWSMILL, *stage, *flags)
-            print(stage[0], f"{run.seconds:.0f} s, {run.gigabytes:.1f} GB", run.output[-700:], sep="\n", flush=True)
-    return sum(run.seconds for run in runs.values()), ", ".join(
-        f"{name} {run.seconds:.0f} s" for name, run in runs.items()
-    ) + f"; {max(run.gigabytes for run in runs.values()):.1f} GB"
+            print(f"{articles:,} articles, {stage[0]}: {run.seconds:.0f} s, {run.gigabytes:.1f} GB", flush=True)
+    times = ", ".join(f"{name} {run.seconds:.0f} s" for name, run in runs.items())
+    return sum(run.seconds for run in runs.values()), f"{times}; {max(run.gigabytes for run in runs.values()):.1f} GB"
 
 
 def main():
