@@ -6,6 +6,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from newsmill.batching import batches
 from newsmill.commoncrawl.budget import Budget
 from newsmill.commoncrawl.calls import Address, Driver
 from newsmill.commoncrawl.client import Client, RequestError
@@ -17,10 +18,10 @@ from newsmill.lake.lookups import looked_up, record_lookup
 from newsmill.progress import progress_bar
 from newsmill.recipe.model import Recipe
 from newsmill.recipe.sites import Site
+from newsmill.rows import Row
 from newsmill.spark.tables import Tables, spark_path, spark_schema
 from newsmill.udfs.download.entries import capture_rows
 from newsmill.udfs.extraction.extractor import Extractor
-from newsmill.udfs.pages import Row, batches
 
 # Each column under the name that the static index uses. Old crawls lack some, which a given schema reads as null.
 COLUMNAR_INDEX = {

@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 
 from newsmill.errors import NewsmillError
 from newsmill.recipe.model import Features
-from newsmill.udfs.linear.blocks import write_block
+from newsmill.udfs.linear.blocks import block_name, write_block
 from newsmill.udfs.linear.features import Frequencies, Vectorizer, inverse_document_frequency
 from newsmill.udfs.linear.terms import Analyzer, spaced_tokens, word_counts
 from newsmill.udfs.tokens import Hashes, chunks
@@ -100,7 +100,7 @@ def write_blocks(rows: DataFrame, vectorizer: Vectorizer, folder: str) -> list[s
 
     def write(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in (own.filter(pc.equal(own[SPLIT], split)) for own in batches for split in own[SPLIT].unique()):
-            path = f"{folder}/{batch[SPLIT][0]}-{batch['id'][0]}.arrow"
+            path = f"{folder}/{block_name(batch[SPLIT][0].as_py(), batch['id'][0].as_py())}"
             write_block(path, batch.drop_columns([TEXT, SPLIT]), shared.value.transform(batch[TEXT].to_pylist()))
             yield pa.record_batch({"path": [path]})
 

@@ -7,6 +7,7 @@ from pyspark import SparkFiles
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
+from newsmill.batching import batches
 from newsmill.files import InputFile
 from newsmill.jobs.functions import ship_language_model
 from newsmill.jobs.pages import append_unseen, surviving_pages
@@ -17,7 +18,7 @@ from newsmill.recipe.model import Recipe
 from newsmill.spark.session import task_progress
 from newsmill.spark.tables import Tables, read_parquet, spark_schema
 from newsmill.udfs.imports.articles import ImportOptions, finish_row, read_articles
-from newsmill.udfs.pages import Measurer, batches
+from newsmill.udfs.pages import Measurer
 
 ROWS_PER_TASK = 10_000
 
@@ -47,7 +48,7 @@ def finished(rows: DataFrame, recipe: Recipe, *, as_is: bool) -> DataFrame:
 
     def finish(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         measure = Measurer(SparkFiles.get(model), tokenizer) if model else None
-        return batches(finish_row(row, measure) for part in parts for row in part.to_pylist())
+        return batches((finish_row(row, measure) for part in parts for row in part.to_pylist()), schemas.PAGES)
 
     return rows.mapInArrow(finish, spark_schema(schemas.PAGES))
 
@@ -55,7 +56,7 @@ def finished(rows: DataFrame, recipe: Recipe, *, as_is: bool) -> DataFrame:
 def run(lake: Lake, open_tables: Callable[[], Tables], file: InputFile, options: ImportOptions, recipe: Recipe) -> None:
     """Spark starts only once the whole file has proved readable."""
     try:
-        count = lake.stage_rows(batches(read_articles(file.path, options, recipe)), schemas.PAGES)
+        count = lake.stage_rows(batches(read_articles(file.path, options, recipe), schemas.PAGES), schemas.PAGES)
         tables = open_tables()
         with task_progress(tables.spark, "import"):
             outdated = F.col("input_file") == lake.stored_name(file.path) if file.path in read_files(lake) else None

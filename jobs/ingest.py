@@ -8,6 +8,7 @@ from pyspark import Accumulator, AccumulatorParam, SparkFiles
 from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
+from newsmill.batching import batches
 from newsmill.commoncrawl.budget import Budget
 from newsmill.commoncrawl.calls import Address, Driver
 from newsmill.commoncrawl.client import Client, RequestError
@@ -22,9 +23,10 @@ from newsmill.lake import schemas
 from newsmill.lake.sources import UNFINISHED, ReadFile, publish_pages, read_files, reading_settings
 from newsmill.progress import polled_progress
 from newsmill.recipe.model import Recipe
+from newsmill.rows import Row
 from newsmill.spark.tables import Tables, spark_schema
 from newsmill.udfs.extraction.extractor import Extractor
-from newsmill.udfs.pages import Measurer, Row, batches, capture_row
+from newsmill.udfs.pages import Measurer, capture_row
 from newsmill.udfs.warc.captures import read_captures
 from newsmill.udfs.warc.framing import Archive
 from newsmill.udfs.warc.ranges import STREAMED_BYTES, ByteRange, plan_tasks
@@ -70,7 +72,8 @@ def read_pages(
             tallies.add({part: tally})
 
     def read_tasks(numbers: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        return batches(row for batch in numbers for number in batch["id"].to_pylist() for row in read_task(number))
+        rows = (row for batch in numbers for number in batch["id"].to_pylist() for row in read_task(number))
+        return batches(rows, schemas.PAGES)
 
     return spark.range(len(tasks), numPartitions=len(tasks)).mapInArrow(read_tasks, spark_schema(schemas.PAGES))
 

@@ -12,6 +12,7 @@ from newsmill.spark.tables import settled, small_side
 from newsmill.udfs.labels.labeller import Labeller
 
 INFERRED_TYPE = "category string, authors array<string>, gender string"
+INFERRED_BYTES = 200
 
 
 def with_labels(pages: DataFrame, recipe: Recipe) -> DataFrame:
@@ -75,7 +76,7 @@ def _inferred(pages: DataFrame, recipe: Recipe) -> DataFrame:
     classified = rows.join(classes, F.col("inferred.category") == F.col("spelling"), "left").select(
         "id", F.col("inferred").withField("category", F.col("class")).alias("inferred")
     )
-    return small_side(classified, rows.count())
+    return small_side(classified, rows.count(), INFERRED_BYTES)
 
 
 def _other_column(pages: DataFrame, name: str) -> Column:

@@ -1,6 +1,7 @@
 """Audits the training rows for what gives their labels away. Each class of each task is one piece of Spark's work."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 from pyspark.sql import DataFrame, Window
@@ -9,13 +10,16 @@ from pyspark.sql import functions as F
 from newsmill.jobs.labels import label_of
 from newsmill.masks import Masks
 from newsmill.recipe.model import Recipe
+from newsmill.rows import TEXTS, Row
 from newsmill.spark.session import task_progress
 from newsmill.spark.tables import Tables, kept, settled, small_side
-from newsmill.udfs.leaks.audit import MIN_DOCUMENTS, Auditor, Row
-from newsmill.udfs.leaks.masker import FIELDS
+from newsmill.udfs.leaks.audit import MIN_DOCUMENTS, Auditor
 from newsmill.udfs.leaks.probe import probe
 
 BACKGROUND_ROWS = 2000
+MAX_CLASSES_PER_PART = 20
+Class = tuple[str, str]
+"""A task and one of its labels."""
 
 
 def class_samples(articles: DataFrame, assignments: DataFrame, recipe: Recipe) -> DataFrame:
@@ -30,14 +34,16 @@ def class_samples(articles: DataFrame, assignments: DataFrame, recipe: Recipe) -
         .where(F.col("place") <= recipe.leaks.rows_per_class)
         .transform(settled)
     )
-    return articles.select("id", *FIELDS, "authors").join(small_side(chosen, chosen.count()), "id")
+    return articles.select("id", *TEXTS, "authors").join(small_side(chosen, chosen.count()), "id")
 
 
 def audit(samples: DataFrame, recipe: Recipe, masks: Masks) -> tuple[list[Row], dict[str, Any]]:
     """Rows of the `leaks` table, and each task's probe."""
     context, min_share = samples.sparkSession.sparkContext, recipe.leaks.min_share
     sizes = samples.groupBy("task", "label").count().orderBy("task", F.desc("count"), "label").collect()
-    numbers = {(row.task, row.label): number for number, row in enumerate(sizes) if row["count"] >= MIN_DOCUMENTS}
+    parts = _dealt(
+        [(row.task, row.label) for row in sizes if row["count"] >= MIN_DOCUMENTS], context.defaultParallelism
+    )
     # Taking every class's first row, then every class's second, gives small classes their say.
     turn = F.row_number().over(Window.partitionBy("task").orderBy("place", F.xxhash64("label"), "label"))
     backgrounds: dict[str, list[Row]] = {task: [] for task in recipe.tasks}
@@ -45,20 +51,16 @@ def audit(samples: DataFrame, recipe: Recipe, masks: Masks) -> tuple[list[Row], 
         backgrounds[row.task].append(row.asDict())
     shared = context.broadcast(backgrounds)
 
-    def audit_classes(classes: Iterable[tuple[int, Iterable[Row]]]) -> Iterator[Row]:
-        auditors: dict[str, Auditor] = {}
-        for _, unsorted in classes:
-            rows = sorted(unsorted, key=lambda row: row["place"])
-            task = rows[0]["task"]
-            if task not in auditors:
-                auditors[task] = Auditor(task, shared.value[task], masks, min_share)
-            yield from auditors[task].audit(rows[0]["label"], rows)
+    def audit_classes(classes: Iterable[tuple[Class, Iterable[Row]]]) -> Iterator[Row]:
+        auditor = None
+        for (task, label), rows in classes:
+            auditor = auditor or Auditor(task, shared.value[task], masks, min_share)
+            yield from auditor.audit(label, sorted(rows, key=lambda row: row["place"]))
 
-    # Integer keys are dealt out to the partitions in turn.
     classes = (
-        samples.rdd.filter(lambda row: (row.task, row.label) in numbers)
-        .map(lambda row: (numbers[row.task, row.label], row.asDict()))
-        .groupByKey(max(1, min(len(numbers), context.defaultParallelism), len(numbers) // 50))
+        samples.rdd.map(lambda row: ((row.task, row.label), row.asDict()))
+        .filter(lambda pair: pair[0] in parts)
+        .groupByKey(max(parts.values(), default=0) + 1, lambda key: parts[key])
     )
     leaks = classes.mapPartitions(audit_classes).collect()
     cleaning = masks.with_decisions(leaks)
@@ -79,3 +81,13 @@ def run(tables: Tables, recipe: Recipe, masks: Masks) -> tuple[list[Row], dict[s
         kept(class_samples(tables.read("articles"), tables.read("assignments"), recipe)) as samples,
     ):
         return audit(samples, recipe, masks)
+
+
+def _dealt(classes: list[Class], cores: int) -> dict[Class, int]:
+    """The part that audits each class. A part keeps to one task, whose background takes hundreds of megabytes."""
+    parts: dict[Class, int] = {}
+    for _, alike in groupby(classes, key=lambda pair: pair[0]):
+        own, first = list(alike), max(parts.values(), default=-1) + 1
+        count = max(cores, -(-len(own) // MAX_CLASSES_PER_PART))
+        parts |= {pair: first + place % count for place, pair in enumerate(own)}
+    return parts

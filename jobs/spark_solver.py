@@ -1,7 +1,6 @@
 """Spark ML's own logistic regression, on the same stored features. It spreads one fit over the whole cluster."""
 
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import PurePath
 
 import numpy as np
 from pyspark.ml.classification import LogisticRegression
@@ -12,7 +11,7 @@ from pyspark.sql.types import DoubleType, StructType
 from newsmill.files import open_binary
 from newsmill.recipe.model import Baseline
 from newsmill.spark.tables import kept
-from newsmill.udfs.linear.blocks import TaskBlocks, read_block, targets_of
+from newsmill.udfs.linear.blocks import TaskBlocks, read_block, split_of, targets_of
 from newsmill.udfs.linear.features import Floats
 from newsmill.udfs.linear.solver import Fit, class_weights
 from newsmill.udfs.linear.training import TaskPlan
@@ -38,7 +37,7 @@ def spark_solver(
                     SparseVector(plan.features, vectors.indices[own], vectors.data[own]),
                 )
 
-    paths = [path for path in plan.blocks if PurePath(path).name.partition("-")[0] in splits]
+    paths = [path for path in plan.blocks if split_of(path) in splits]
     # Every task sends a whole gradient to the driver in every iteration, so there are few of them.
     tasks = min(len(paths), spark.sparkContext.defaultParallelism)
     with kept(

@@ -11,10 +11,12 @@ from newsmill.lake import datasets
 from newsmill.lake.schemas import SPLITS, SUBSETS
 from newsmill.masks import Masks
 from newsmill.recipe.model import Recipe
+from newsmill.rows import TEXTS
 from newsmill.spark.session import task_progress
-from newsmill.spark.tables import ROWS_PER_FILE, Tables, kept, spark_path
-from newsmill.udfs.leaks.masker import FIELDS, cached_masker
+from newsmill.spark.tables import ROWS_PER_FILE, Tables, kept, small_side, spark_path
+from newsmill.udfs.leaks.masker import cached_masker
 
+ROWS_PER_TASK = 25_000
 ROW_GROUP_BYTES = 16 << 20
 """Small enough for every core to get a part of a file, and for a reader to hold one."""
 
@@ -29,7 +31,7 @@ def masked(rows: DataFrame, masks: Masks) -> DataFrame:
     def mask(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for part in parts:
             authors, as_is = part["authors"].to_pylist(), part["as_is"].to_pylist()
-            for field in FIELDS:
+            for field in TEXTS:
                 texts = part[field].to_pylist()
                 cleaned = cached_masker(masks).apply(texts, field, authors)
                 chosen = [old if stays else new for old, new, stays in zip(texts, cleaned, as_is, strict=True)]
@@ -59,8 +61,11 @@ def run(tables: Tables, recipe: Recipe, masks: Masks) -> str:
         assignments = assignments.join(tables.read("pages").select("id", "as_is"), "id")
     else:
         assignments = assignments.withColumn("as_is", F.lit(False))
+    count = sum(assignment["rows"][split] for split in SPLITS)
+    tasks = max(tables.spark.sparkContext.defaultParallelism, count // ROWS_PER_TASK)
     # Sorted by id, which is a hash: the order is the same in every run, and as good as shuffled.
-    articles = assigned_articles(tables.read("articles"), assignments).orderBy("id")
+    articles = assigned_articles(tables.read("articles"), small_side(assignments, count))
+    articles = articles.repartitionByRange(tasks, "id").sortWithinPartitions("id")
     with task_progress(tables.spark, "split"), kept(masked(articles, masks).drop("as_is")) as rows:
         version = content_version(rows)
         if datasets.is_written(lake, version):
@@ -68,7 +73,7 @@ def run(tables: Tables, recipe: Recipe, masks: Masks) -> str:
         for name in (*SPLITS, *SUBSETS):
             folder = folder_rows(rows, name)
             folder = (
-                folder.coalesce(1).sortWithinPartitions("id")
+                folder.repartition(1).sortWithinPartitions("id")
                 if assignment["rows"][name] <= ROWS_PER_FILE // 10
                 else folder
             )

@@ -1,5 +1,8 @@
 """Failures that the user can act on."""
 
+INTERRUPTED = 130
+"""The exit status after Ctrl-C."""
+
 
 class NewsmillError(Exception):
     """The message names the cause and the remedy; the command line prints it without a traceback."""

@@ -13,11 +13,11 @@ from contextlib import contextmanager, nullcontext, suppress
 
 import torch
 
-from newsmill.errors import NewsmillError
+from newsmill.errors import INTERRUPTED, NewsmillError
 from newsmill.recipe.model import Training
 from newsmill.training.backends import RENDEZVOUS_FILE
 from newsmill.training.plan import BackendName, Plan
-from newsmill.training.rank import INTERRUPTED, train_rank
+from newsmill.training.rank import train_rank
 from newsmill.training.supervision import Watchdog
 
 LOOPBACK = "lo0" if sys.platform == "darwin" else "lo"

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from newsmill.errors import NewsmillError
+from newsmill.errors import INTERRUPTED, NewsmillError
 from newsmill.lake.schemas import SCORED_SPLITS
 from newsmill.training.backends import Backend, connect, place_from_environment
 from newsmill.training.data import Examples, Indices
@@ -29,7 +29,6 @@ OBJECTIVES: dict[str, Callable[..., Objective]] = {
     "generate": Generation,
     "mlm": MaskedLanguage,
 }
-INTERRUPTED = 130
 
 
 def train_rank(plan: Plan) -> None:

@@ -34,7 +34,7 @@ def normalize_line(text: str | None) -> str | None:
 
 
 def styled(text: str | None, field: str, style: Text) -> str | None:
-    """For one new text, what `curate` does to a column."""
+    """For one new text, what `curate` does to a column. A test holds the two equal."""
     if text and field == "content" and not style.keep_paragraphs:
         return text.replace("\n", " ")
     if text and field != "content" and style.tidy_headlines:

@@ -1,15 +1,10 @@
-"""Builds the rows of `pages`, with their measurements, and batches them for Spark."""
+"""Builds the rows of `pages`, with their measurements."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any
-
-import pyarrow as pa
 
 from newsmill.hashing import fingerprint
-from newsmill.lake import schemas
 from newsmill.recipe.model import Tokenizer
+from newsmill.rows import Row
 from newsmill.udfs.article_urls import is_other_edition
 from newsmill.udfs.extraction.extractor import Extraction, Extractor
 from newsmill.udfs.language import measure_language
@@ -17,9 +12,6 @@ from newsmill.udfs.quality import measure_quality
 from newsmill.udfs.urls import article_key
 from newsmill.udfs.warc.captures import Capture
 from newsmill.udfs.warc.formats import sha1_base32
-
-Row = dict[str, Any]
-ROWS_PER_BATCH = 200
 
 
 @dataclass(frozen=True)
@@ -58,11 +50,3 @@ def capture_row(capture: Capture, warc_file: str, extractor: Extractor, measure:
         **vars(found),
         **measure(found.content),
     }
-
-
-def batches(
-    rows: Iterable[Row], schema: pa.Schema = schemas.PAGES, size: int = ROWS_PER_BATCH
-) -> Iterator[pa.RecordBatch]:
-    remaining = iter(rows)
-    while batch := list(islice(remaining, size)):
-        yield pa.RecordBatch.from_pylist(batch, schema)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -12,6 +12,7 @@ from newsmill.files import filesystem
 from newsmill.lake.datasets import preparation_of
 from newsmill.lake.lake import Lake
 from newsmill.lake.runs import RunResult, stored_results
+from newsmill.rows import Row
 from newsmill.udfs.leaks.masker import cached_masker
 from newsmill.udfs.linear.model import STAGE_FOLDER, LinearModel
 from newsmill.udfs.linear.stock_pipeline import read_stock_pipeline
@@ -20,7 +21,6 @@ from newsmill.udfs.normalize import normalize_line, normalize_text, styled
 if TYPE_CHECKING:
     from newsmill.training.inference import TransformerModel
 
-Row = dict[str, Any]
 ROWS_PER_BATCH = 256
 PREDICTED = pa.schema(
     {

@@ -16,10 +16,11 @@ from fastapi import FastAPI, HTTPException
 from pydantic import BaseModel, Field
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-from newsmill.app.predictor import Predictor, Row, classifiers
+from newsmill.app.predictor import Predictor, classifiers
 from newsmill.errors import NewsmillError
 from newsmill.lake.lake import Lake
 from newsmill.recipe.model import Recipe
+from newsmill.rows import Row
 from newsmill.udfs.extraction.extractor import Extractor
 from newsmill.udfs.limits import MAX_PAYLOAD_BYTES
 from newsmill.udfs.warc.captures import Capture

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from newsmill.batching import batches
 from newsmill.cli.pipeline import Pipeline
 from newsmill.commoncrawl.catalogue import crawl_ids
 from newsmill.commoncrawl.client import Client
@@ -123,7 +124,6 @@ def write_manifest(pipeline: Pipeline, output: str | None) -> dict[str, Any]:
 def _stage_manifests(pipeline: Pipeline, locations: Sequence[str]) -> int:
     """Check every line before Spark starts."""
     from newsmill.udfs.download.manifests import read_manifest
-    from newsmill.udfs.pages import batches
 
     if not locations:
         return 0
@@ -137,13 +137,13 @@ def _stage_manifests(pipeline: Pipeline, locations: Sequence[str]) -> int:
 
 def _manifest(tables: "Tables", *, has_new: bool, keep: bool) -> "DataFrame":
     from newsmill.jobs.manifest import merged
-    from newsmill.spark.tables import read_parquet
+    from newsmill.spark.tables import read_parquet, settled
 
     manifest = tables.read_or_empty("manifest", schemas.MANIFEST)
     if not has_new:
         return manifest
     # The plan is written to the same staging folder, so the rows must not be read from there lazily.
-    new = merged(manifest, read_parquet(tables.spark, schemas.MANIFEST, tables.lake.path(STAGING))).localCheckpoint()
+    new = merged(manifest, read_parquet(tables.spark, schemas.MANIFEST, tables.lake.path(STAGING))).transform(settled)
     if keep and not ("manifest" in tables.lake.state.tables and _same_rows(new, manifest)):
         tables.overwrite("manifest", new)
         tables.lake.publish("manifest")

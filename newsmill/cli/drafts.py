@@ -5,11 +5,11 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from importlib.resources import files
-from pathlib import Path
 
 from babel import Locale
 from babel.core import get_global
 
+from newsmill.cli.output import text_output
 from newsmill.errors import NewsmillError
 from newsmill.folding import fold
 from newsmill.lake.lake import Lake
@@ -24,13 +24,10 @@ SPOKEN_IN_MANY_ZONES = ("es", "ar")
 
 
 def write_draft(text: str, output: str | None) -> None:
-    if not output:
-        print(text, end="")
-        return
-    if Path(output).exists():
-        raise NewsmillError(f"{output} exists, and may hold your edits. Remove it, or name another file.")
-    Path(output).write_text(text, encoding="utf-8")
-    print(f"Wrote {output}", file=sys.stderr)
+    with text_output(output) as file:
+        file.write(text)
+    if output:
+        print(f"Wrote {output}", file=sys.stderr)
 
 
 def draft_recipe(entries: Sequence[str], language: str, timezone: str | None) -> str:

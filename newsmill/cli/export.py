@@ -10,7 +10,7 @@ from newsmill.dataset_rows import label_counts, labelled_tasks, read_batches
 from newsmill.errors import NewsmillError
 from newsmill.spreadsheets import write_csv
 
-TEXTS = ("headline", "brief", "content")
+TEXT_COLUMNS = ("headline", "brief", "content")
 
 
 def export(dataset: str, tasks: Sequence[str], style: str, folder: Path, model: str) -> dict[str, Any]:
@@ -29,9 +29,9 @@ def _write_kaggle(dataset: str, tasks: Sequence[str], folder: Path) -> None:
     """Competitors see no URL, date or byline, each of which would give a label away."""
     commonest = [label_counts(f"{dataset}/train", task).most_common(1)[0][0] for task in tasks]
     files = {
-        "train": (("train", "validation"), ("id", *TEXTS, *tasks)),
-        "train_small": (("train_small",), ("id", *TEXTS, *tasks)),
-        "test": (("test",), ("id", *TEXTS)),
+        "train": (("train", "validation"), ("id", *TEXT_COLUMNS, *tasks)),
+        "train_small": (("train_small",), ("id", *TEXT_COLUMNS, *tasks)),
+        "test": (("test",), ("id", *TEXT_COLUMNS)),
         "solution": (("test",), ("id", *tasks, "Usage")),
         "sample_submission": (("test",), ("id", *tasks)),
     }
@@ -65,5 +65,5 @@ def _write_openai(dataset: str, tasks: Sequence[str], folder: Path, model: str) 
 
 
 def _labelled(folder: str, tasks: Sequence[str]) -> Iterator[dict[str, Any]]:
-    rows = (row for batch in read_batches(folder, ["id", *TEXTS], tasks) for row in batch.to_pylist())
+    rows = (row for batch in read_batches(folder, ["id", *TEXT_COLUMNS], tasks) for row in batch.to_pylist())
     return (row for row in rows if all(row[task] is not None for task in tasks))

@@ -7,9 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from newsmill.cli.parser import build_parser
-from newsmill.errors import NewsmillError
-
-INTERRUPTED = 130
+from newsmill.errors import INTERRUPTED, NewsmillError
 
 
 def main(argv: Sequence[str] | None = None) -> None:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
@@ -28,6 +29,16 @@ def new_file(name: str) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def text_output(name: str | None) -> Iterator[TextIO]:
+    """A new file, or else standard output."""
+    if not name:
+        yield sys.stdout
+        return
+    with new_file(name) as path, path.open("w", encoding="utf-8", newline="") as file:
+        yield file
 
 
 def print_json(value: object, file: TextIO | None = None) -> None:

@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any
 
 from newsmill import __version__
+from newsmill.rows import TEXTS
 
 STAGES = ("discover", "fetch", "ingest", "curate", "leaks", "split", "baseline", "finetune")
-TEXTS = ("content", "headline", "brief")
 Command = Callable[..., argparse.ArgumentParser]
 
 
@@ -63,7 +63,6 @@ def _add_page_commands(command: Command) -> None:
     extract = command("extract", "print each page's fields as a JSON line, without Spark", lake=False)
     extract.add_argument("files", nargs="+", metavar="FILE", help="archives, or pages saved as .html")
     extract.add_argument("--no-rules", action="store_true", help="ignore the site rules")
-
     extract.add_argument("--explain", action="store_true", help="show which rule or source gave each field")
 
     init = command("init", "write a commented recipe for new sites", lake=False, recipe=False)

@@ -4,23 +4,22 @@ import io
 import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import nullcontext
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from newsmill.app.predictor import PREDICTED, Predictor
+from newsmill.batching import batches
 from newsmill.cli.extract import HTML_SUFFIXES, extracted_pages
-from newsmill.cli.output import new_file, print_json
-from newsmill.cli.parser import TEXTS
+from newsmill.cli.output import new_file, print_json, text_output
 from newsmill.cli.pipeline import Pipeline
 from newsmill.errors import NewsmillError
 from newsmill.recipe.model import Recipe
+from newsmill.rows import TEXTS, Row
 from newsmill.spreadsheets import write_csv
-from newsmill.udfs.imports.tabular import MAX_LINE_LENGTH, read_rows
+from newsmill.udfs.imports.tabular import MAX_LINE_LENGTH, column_key, read_rows
 from newsmill.udfs.imports.values import to_names, to_text
-from newsmill.udfs.pages import Row, batches
 
 CSV_COLUMNS = ("id", "task", "prediction", "probability")
 
@@ -29,17 +28,17 @@ def read_articles(
     path: str, text_fields: set[str], columns: Mapping[str, str], encoding: str, recipe: Recipe
 ) -> Iterator[Row]:
     """A row without an id gets its number."""
-    theirs = {name: columns.get(name, name).strip().lower() for name in ("id", *TEXTS, "authors")}
+    theirs = {name: column_key(columns.get(name, name)) for name in ("id", *TEXTS, "authors")}
     rows: Iterable[tuple[str, Row]]
     if path == "-":
         rows = _standard_input(encoding, [theirs[name] for name in text_fields])
     elif path.lower().endswith(HTML_SUFFIXES):
         rows = ((path, page | {"id": path}) for page in extracted_pages([path], recipe, use_rules=True))
     else:
-        rows = read_rows(path, encoding, lambda name: name.strip().lower() in theirs.values())
+        rows = read_rows(path, encoding, lambda name: column_key(name) in theirs.values())
     seen = set[str]()
     for number, (place, original) in enumerate(rows, 1):
-        values = {name.strip().lower(): value for name, value in original.items()}
+        values = {column_key(name): value for name, value in original.items()}
         seen.update(values)
         if number == 1 and (lacking := [name for name in sorted(text_fields) if theirs[name] not in seen]):
             raise NewsmillError(
@@ -62,18 +61,17 @@ def write_predictions(predictor: Predictor, articles: Iterable[Row], output: str
     rows, suffix = predictor.predict(articles), Path(output or "").suffix.lower()
     if output and suffix not in (".parquet", ".csv", ".jsonl"):
         raise NewsmillError("--output must end in .jsonl, .csv or .parquet.")
-    with new_file(output) if output else nullcontext() as path:
-        if suffix == ".parquet":
-            with pq.ParquetWriter(path, PREDICTED) as writer:
-                for batch in batches(rows, PREDICTED, 10_000):
-                    writer.write_batch(batch)
-            return
-        with path.open("w", encoding="utf-8", newline="") if path else nullcontext(sys.stdout) as file:
-            if suffix == ".csv":
-                write_csv(file, CSV_COLUMNS, ([row[name] for name in CSV_COLUMNS] for row in rows))
-            else:
-                for row in rows:
-                    print_json(row, file)
+    if output and suffix == ".parquet":
+        with new_file(output) as path, pq.ParquetWriter(path, PREDICTED) as writer:
+            for batch in batches(rows, PREDICTED, 10_000):
+                writer.write_batch(batch)
+        return
+    with text_output(output) as file:
+        if suffix == ".csv":
+            write_csv(file, CSV_COLUMNS, ([row[name] for name in CSV_COLUMNS] for row in rows))
+        else:
+            for row in rows:
+                print_json(row, file)
 
 
 def predict_table(

@@ -3,7 +3,6 @@
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TextIO
 
@@ -16,7 +15,7 @@ from pyspark.sql.pandas.types import to_arrow_schema
 from tabulate import tabulate
 
 from newsmill.api import OpenLake
-from newsmill.cli.output import LINE_SEPARATORS, new_file, printable
+from newsmill.cli.output import LINE_SEPARATORS, new_file, printable, text_output
 from newsmill.errors import NewsmillError
 from newsmill.spreadsheets import write_csv
 
@@ -42,13 +41,13 @@ def query(spark: SparkSession, lake: OpenLake, text: str, versions: Mapping[str,
 
 def write_result(result: DataFrame, style: str | None, output: str | None) -> None:
     style = style or FORMATS_BY_SUFFIX.get(Path(output or "").suffix.lower(), "csv" if output else "table")
-    if style == "parquet" and not output:
-        raise NewsmillError("Parquet goes to a file. Name one with --output.")
-    with new_file(output) if output else nullcontext() as path:
-        if style == "parquet":
-            return _write_parquet(result, path)
-        with path.open("w", encoding="utf-8", newline="") if path else nullcontext(sys.stdout) as file:
+    if style != "parquet":
+        with text_output(output) as file:
             return {"table": _write_table, "csv": _write_csv, "json": _write_json}[style](result, file)
+    if not output:
+        raise NewsmillError("Parquet goes to a file. Name one with --output.")
+    with new_file(output) as path:
+        return _write_parquet(result, path)
 
 
 def _write_json(result: DataFrame, file: TextIO) -> None:
@@ -68,7 +67,7 @@ def _write_table(result: DataFrame, file: TextIO) -> None:
         print(f"These are the first {SHOWN_ROWS} rows. The other formats have all of them, uncut.", file=sys.stderr)
 
 
-def _write_parquet(result: DataFrame, path: Path | None) -> None:
+def _write_parquet(result: DataFrame, path: Path) -> None:
     """Through the driver, a batch at a time, because the executors may not see the file."""
 
     def pack(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

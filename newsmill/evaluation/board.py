@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from itertools import combinations
 from statistics import fmean
-from typing import Any
 
 from newsmill.evaluation.entries import PERSON, Entry
 from newsmill.evaluation.statistics import agreement_band, cohens_kappa, described
 from newsmill.metrics import confusion_of
+from newsmill.rows import Row
 
-Row = dict[str, Any]
 Table = tuple[list[str], list[list[str]]]
 PEOPLE = "people"
 FOUR_SETTINGS = {

@@ -1,7 +1,7 @@
 """`leaks.yaml`, in which the user overrules the audit, kept in step with the `leaks` table."""
 
 from collections.abc import Iterable
-from typing import Any, get_args
+from typing import get_args
 
 import pyarrow as pa
 import yaml
@@ -12,8 +12,8 @@ from newsmill.lake import schemas
 from newsmill.lake.lake import Lake
 from newsmill.lake.state import StageRecord
 from newsmill.masks import Action
+from newsmill.rows import Row
 
-Row = dict[str, Any]
 FILE = "leaks.yaml"
 HEADER = """\
 # What to do with each phrase when the dataset is written: mask (with [SOURCE]), remove or keep.

@@ -29,6 +29,7 @@ Tokenizer = Literal["fast", "toktok"]
 
 
 OFFICIAL_BASES = ("https://data.commoncrawl.org", "s3://commoncrawl", "s3a://commoncrawl")
+BaseUrl = Annotated[str, Field(pattern=r"^\w+://."), AfterValidator(lambda url: url.rstrip("/"))]
 # A bare year means all of it.
 FirstDay = Annotated[date, BeforeValidator(lambda value: date(value, 1, 1) if isinstance(value, int) else value)]
 LastDay = Annotated[date, BeforeValidator(lambda value: date(value, 12, 31) if isinstance(value, int) else value)]
@@ -44,9 +45,7 @@ def _not_a_country(code: str) -> str:
 
 
 class Crawl(Settings):
-    base_url: Annotated[str, Field(pattern=r"^\w+://."), AfterValidator(lambda url: url.rstrip("/"))] = OFFICIAL_BASES[
-        0
-    ]
+    base_url: BaseUrl = OFFICIAL_BASES[0]
     crawl_list_url: str | None = None
     index: Literal["auto", "static", "columnar"] = "auto"
     crawls: list[Annotated[str, Field(pattern=r"^[\w-]+$")]] = Field(default=[])

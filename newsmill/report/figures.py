@@ -3,11 +3,10 @@
 import math
 from collections import Counter, defaultdict
 from datetime import date
-from typing import Any
 
 from newsmill.lake.schemas import SPLITS
+from newsmill.rows import Row
 
-Row = dict[str, Any]
 MAX_BARS, MAX_SERIES, MAX_SHOWN_CLASSES = 48, 7, 25
 OTHERS = "others"
 MIN_SHIFT, MIN_SHIFT_Z, MIN_LENGTH_SHIFT = 0.05, 3, 0.2

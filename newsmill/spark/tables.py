@@ -15,7 +15,8 @@ from newsmill.lake.lake import CHECKPOINTS, Lake
 from newsmill.spark.session import is_local
 
 ROWS_PER_FILE = 100_000
-MAX_BROADCAST_ROWS = 1_000_000
+MAX_BROADCAST_BYTES = 64_000_000
+"""A driver of spark-submit's default size, 1 GB, can hold this several times over."""
 
 
 def spark_schema(schema: pa.Schema) -> StructType:
@@ -45,15 +46,16 @@ def settled(frame: DataFrame) -> DataFrame:
     return frame.localCheckpoint() if is_local(context.master) or not context.getCheckpointDir() else frame.checkpoint()
 
 
-def small_side(keys: DataFrame, rows: int) -> DataFrame:
+def small_side(keys: DataFrame, rows: int, row_bytes: int = 64) -> DataFrame:
     """For a join with text: sending the keys to every task, where they fit, saves shuffling the text."""
-    return F.broadcast(keys) if rows <= MAX_BROADCAST_ROWS else keys
+    return F.broadcast(keys) if rows * row_bytes <= MAX_BROADCAST_BYTES else keys
 
 
 @contextmanager
 def kept(frame: DataFrame) -> Iterator[DataFrame]:
     """Compute a frame once, for several uses."""
-    frame.persist(StorageLevel.MEMORY_AND_DISK)
+    # A serialised partition would be read back from disk in one piece, however large.
+    frame.persist(StorageLevel.MEMORY_AND_DISK_DESER)
     try:
         yield frame
     finally:

@@ -12,8 +12,10 @@ from newsmill.jobs.functions import register
 from newsmill.lake import schemas
 from newsmill.language_model import language_model_path
 from newsmill.recipe.loading import load_recipe
+from newsmill.rows import TEXTS
 from newsmill.spark.tables import spark_schema
 from newsmill.udfs.extraction.extractor import Extractor
+from newsmill.udfs.normalize import styled
 from newsmill.udfs.pages import Measurer, capture_row
 from newsmill.udfs.shingles import shingle_sets
 from support import captures, corpus, real
@@ -158,6 +160,8 @@ def test_thesis_text_style_and_weekday(spark):
     [article] = curate(pages(spark, {"1": row}), load_recipe("cze-nec-thesis")).articles.collect()
     assert (article.headline, article.brief) == ("Čeká nás dlouhé léto v Brně", LEAD + "..")
     assert (article.content, article.weekday) == ("a b", "Monday")
+    style = load_recipe("cze-nec-thesis").text
+    assert [styled(row[field], field, style) for field in TEXTS] == [article[field] for field in TEXTS]
 
 
 def test_functions_for_the_users_own_session(spark):

@@ -12,7 +12,6 @@ import pytest
 from newsmill.sample.crawl import ARTICLES, sample_crawl
 from support import captures, cli, cli_error, table
 
-pytestmark = pytest.mark.slow
 RUN = ["run", "--recipe", "sample", "--lake"]
 
 
@@ -22,6 +21,7 @@ def assert_equal(lake, clean):
     assert (lake / "dataset").resolve().name == (clean / "dataset").resolve().name
 
 
+@pytest.mark.slow
 def test_a_driver_killed_in_each_stage_and_a_second_writer(sample_lake, tmp_path):
     lake = tmp_path / "lake"
     signs = [
@@ -51,6 +51,7 @@ def test_a_driver_killed_in_each_stage_and_a_second_writer(sample_lake, tmp_path
     assert not list(lake.glob("_features/*"))
 
 
+@pytest.mark.slow
 def test_a_full_disk(sample_lake, tmp_path):
     def mount(options):
         return subprocess.run(

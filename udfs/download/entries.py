@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
+from newsmill.rows import Row
 from newsmill.udfs.article_urls import is_other_edition, url_problem
 from newsmill.udfs.extraction.extractor import Extractor
-from newsmill.udfs.pages import Row
 from newsmill.udfs.urls import article_key
 from newsmill.udfs.warc.captures import HTML_TYPES
 

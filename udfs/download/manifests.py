@@ -7,9 +7,9 @@ from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt, Validati
 
 from newsmill.errors import NewsmillError
 from newsmill.lake.schemas import SPLITS, SUBSETS
+from newsmill.rows import Row
 from newsmill.udfs.imports.tabular import json_rows
 from newsmill.udfs.limits import MAX_PAYLOAD_BYTES
-from newsmill.udfs.pages import Row
 
 
 class DomainRecord(BaseModel):

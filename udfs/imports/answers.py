@@ -8,7 +8,7 @@ from typing import Any
 from newsmill.errors import NewsmillError
 from newsmill.folding import fold
 from newsmill.metrics import NO_ANSWER
-from newsmill.udfs.imports.tabular import json_rows, read_rows
+from newsmill.udfs.imports.tabular import column_key, json_rows, read_rows
 from newsmill.udfs.imports.values import to_text
 
 ANSWER_COLUMNS = ("prediction", "answer")
@@ -17,10 +17,8 @@ ANSWER_COLUMNS = ("prediction", "answer")
 def read_answers(path: str, encoding: str, tasks: Sequence[str]) -> list[dict[str, Any]]:
     """The file has `id`, and a column for each task or one of answers. It may have `task`, `rater` and `truth`."""
     answers: dict[tuple[str, str, str], dict[str, Any]] = {}
-    for place, values in read_rows(
-        path, encoding, lambda name: name.strip().lower() in ("id", *ANSWER_COLUMNS, *tasks)
-    ):
-        row = {name.strip().lower(): value for name, value in values.items()}
+    for place, values in read_rows(path, encoding, lambda name: column_key(name) in ("id", *ANSWER_COLUMNS, *tasks)):
+        row = {column_key(name): value for name, value in values.items()}
         for task, answer in _answers_in(row, tasks, path):
             if not (row_id := to_text(row.get("id"))):
                 raise NewsmillError(f"{path}, {place} has an answer but no id.")

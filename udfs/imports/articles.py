@@ -11,11 +11,12 @@ from pydantic import BaseModel, Field
 from newsmill.errors import NewsmillError
 from newsmill.hashing import fingerprint
 from newsmill.recipe.model import Recipe
+from newsmill.rows import Row
 from newsmill.udfs.extraction.extractor import Extractor
-from newsmill.udfs.imports.tabular import read_rows
+from newsmill.udfs.imports.tabular import column_key, read_rows
 from newsmill.udfs.imports.values import to_count, to_names, to_published, to_split, to_text
 from newsmill.udfs.normalize import normalize_line, normalize_text
-from newsmill.udfs.pages import Measurer, Row
+from newsmill.udfs.pages import Measurer
 from newsmill.udfs.urls import article_key
 
 SHORT_TEXTS = ("source", "headline", "brief", "category", "gender", "weekday")
@@ -42,10 +43,10 @@ def read_articles(path: str, options: ImportOptions, recipe: Recipe) -> Iterator
     """Typed but not yet normalised: this part runs on the driver, so that a fault is named with its line."""
     if unknown := options.columns.keys() - set(COLUMNS):
         raise NewsmillError(f"--column {min(unknown)}=...: the name on the left must be one of {', '.join(COLUMNS)}.")
-    theirs = {ours: _folded(options.columns.get(ours, ours)) for ours in COLUMNS}
+    theirs = {ours: column_key(options.columns.get(ours, ours)) for ours in COLUMNS}
     sites, seen = Extractor(recipe), set[str]()
-    for place, original in read_rows(path, options.encoding, lambda name: _folded(name) in theirs.values()):
-        values = {_folded(name): value for name, value in original.items()}
+    for place, original in read_rows(path, options.encoding, lambda name: column_key(name) in theirs.values()):
+        values = {column_key(name): value for name, value in original.items()}
         seen.update(values)
         convert = partial(_convert, values, f"{path}, {place}")
         row = {ours: convert(theirs[ours], converter) for ours, converter in CONVERTERS.items()}
@@ -99,7 +100,3 @@ def _check_columns(path: str, options: ImportOptions, theirs: dict[str, str], se
             raise NewsmillError(f"{path} has no column {named!r}. {found}")
     if theirs["content"] not in seen and not (options.as_is and {theirs["headline"], theirs["brief"]} & seen):
         raise NewsmillError(f"{path} has no `content` column. Name yours with --column content=NAME. {found}")
-
-
-def _folded(name: str) -> str:
-    return name.strip().lower()

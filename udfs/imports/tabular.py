@@ -22,6 +22,10 @@ HEADER_SEARCH_LINES = 20
 MAX_LINE_LENGTH = 16 << 20
 
 
+def column_key(name: str) -> str:
+    return name.strip().lower()
+
+
 def read_rows(path: str, encoding: str, is_known_column: Callable[[str], bool]) -> Iterator[NumberedRow]:
     name = path.lower().removesuffix(".gz")
     with _naming_faults(path, encoding):
@@ -112,7 +116,7 @@ def _sheet_rows(path: str, is_known_column: Callable[[str], bool]) -> Iterator[N
 
 
 def _require_distinct(header: list[str], is_known_column: Callable[[str], bool], place: str) -> None:
-    known = [name.strip().lower() for name in header if is_known_column(name)]
+    known = [column_key(name) for name in header if is_known_column(name)]
     if len(known) > len(set(known)):
         raise ValueError(f"the header {place} names a column twice")
 

@@ -1,18 +1,17 @@
 """Audits one class: proposes masks, applies them, and looks again until it finds nothing more."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
 from newsmill.masks import BYLINE, NAME_REASON, SIGNATURE, Masks
-from newsmill.udfs.leaks.masker import FIELDS, Masker, cached_masker, signature_of, without_byline
+from newsmill.rows import TEXTS, Row
+from newsmill.udfs.leaks.masker import Masker, cached_masker, signature_of, without_byline
 from newsmill.udfs.leaks.phrases import PhraseFinder, covered, phrase_hashes
 from newsmill.udfs.leaks.suspects import MIN_LIFT, SIGNIFICANT, Contrast, Corpus, Suspect
 from newsmill.udfs.leaks.verdicts import Verdict, judge, may_be_content, outlet_name
 from newsmill.udfs.tokens import BREAK, Tokens
 
-Row = dict[str, Any]
 MAX_ROUNDS = 8
 MIN_DOCUMENTS = 4
 MAX_PHRASE_LENGTH = 600
@@ -31,7 +30,7 @@ class Auditor:
     def __init__(self, task: str, background: Sequence[Row], masks: Masks, min_share: float) -> None:
         self._task, self._masks, self._min_share = task, masks, min_share
         self._background, self._labels = {}, {}
-        for field in FIELDS:
+        for field in TEXTS:
             texts = masked_field(cached_masker(masks), background, field)
             self._background[field] = Corpus(texts)
             self._labels[field] = np.array([row["label"] for row, text in zip(background, texts, strict=True) if text])
@@ -43,7 +42,7 @@ class Auditor:
             phrase_hashes(phrase).tobytes() for phrase in (*self._masks.keep, *self._masks.mask, *self._masks.remove)
         }
         topics: list[Row] = []
-        for field in FIELDS:
+        for field in TEXTS:
             is_other = self._labels[field] != label
             for _ in range(MAX_ROUNDS if is_other.any() else 0):
                 masker = cached_masker(self._masks).with_masks(self._masks.with_decisions(found.values()))

@@ -14,7 +14,6 @@ from newsmill.udfs.leaks.sentences import FULL_STOPS, QUOTES, previous, sentence
 from newsmill.udfs.tokens import BREAK, Flags, Tokens, chunks, run_starts
 
 Authors = Sequence[Sequence[str] | None]
-FIELDS = ("content", "headline", "brief")
 MAX_PASSES = 10
 MAX_LEFTOVER_WORDS = 4
 """A sentence that removal leaves this short was a template with a slot, such as a photographer's name."""

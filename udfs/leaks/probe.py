@@ -9,7 +9,8 @@ import numpy as np
 from newsmill.masks import MASK, Masks
 from newsmill.metrics import score
 from newsmill.recipe.model import Baseline
-from newsmill.udfs.leaks.audit import Row, leak_row, masked_field
+from newsmill.rows import Row
+from newsmill.udfs.leaks.audit import leak_row, masked_field
 from newsmill.udfs.leaks.masker import cached_masker
 from newsmill.udfs.leaks.suspects import SIGNIFICANT, association
 from newsmill.udfs.linear.features import Frequencies, Vectorizer, inverse_document_frequency

@@ -29,6 +29,14 @@ def write_block(path: str, rows: pa.RecordBatch, vectors: sparse.csr_array) -> N
         writer.write_batch(rows)
 
 
+def block_name(split: str, first_id: str) -> str:
+    return f"{split}-{first_id}.arrow"
+
+
+def split_of(path: str | Path) -> str:
+    return Path(path).name.partition("-")[0]
+
+
 class TaskBlocks:
     """The blocks of every split, as one task sees them."""
 
@@ -66,7 +74,7 @@ class TaskBlocks:
         return Block(vectors, targets_of(rows[self._task], self._labels), np.asarray(duals))
 
     def _of(self, splits: Sequence[str]) -> list[Path]:
-        return [path for path in self._paths if path.name.partition("-")[0] in splits]
+        return [path for path in self._paths if split_of(path) in splits]
 
     def _read(self, path: Path) -> tuple[pa.RecordBatch, sparse.csr_array]:
         return read_block(pa.memory_map(str(path)), self._features)

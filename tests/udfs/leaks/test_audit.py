@@ -1,8 +1,9 @@
 import pytest
 
 from newsmill.masks import BYLINE, MASK, Masks
+from newsmill.rows import TEXTS
 from newsmill.udfs.leaks.audit import Auditor, masked_field
-from newsmill.udfs.leaks.masker import FIELDS, Masker
+from newsmill.udfs.leaks.masker import Masker
 from newsmill.udfs.leaks.probe import probe
 from newsmill.udfs.normalize import normalize_text
 from support import corpus, prose
@@ -23,7 +24,7 @@ def audited(rows, task, masks=Masks()):  # noqa: B008
 
 def real_rows(name, task):
     return [
-        {field: normalize_text(row.get(field)) for field in FIELDS}
+        {field: normalize_text(row.get(field)) for field in TEXTS}
         | {"label": row[task], "authors": None, "split": row["split"]}
         for row in corpus(name)
     ]
