@@ -26,7 +26,7 @@ def deduplicate(folder, target):
     from newsmill.spark.session import start_spark
 
     rows = start_spark().read.parquet(folder)
-    absent = {name: F.lit(None).cast("string") for name in (*METADATA, "article_key", "captured_at")}
+    absent = {name: F.lit(None).cast("string") for name in (*METADATA, "input_file", "article_key", "captured_at")}
     pages = rows.withColumns(absent | {"content_length": F.octet_length("content")})
     dropped = find_duplicates(pages, Dedup()).select("id")
     rows.join(F.broadcast(dropped), "id", "left_anti").write.parquet(target)

@@ -14,9 +14,9 @@ METADATA = ("headline", "brief", "category", "authors", "published", "keywords",
 def find_duplicates(pages: DataFrame, settings: Dedup, sign: Signer = computed_signatures) -> DataFrame:
     """Rows of the `duplicates` table."""
     keys = _keys(pages).transform(settled)
-    signatures = sign(pages, keys.select("id", "content_hash"))
+    signatures = sign(pages, keys.select("id", "input_file", "content_hash"))
     first_capture = F.struct(F.col("captured_at").isNull(), "captured_at", "id")
-    keys = _with_winner(keys, "same_url", F.col("article_key"), first_capture)
+    keys = _with_winner(keys.drop("input_file"), "same_url", F.col("article_key"), first_capture)
     is_first = F.col("same_url") == F.col("id")
     # The length guards the hash against collisions, which a corpus of billions would have.
     content = F.when(is_first, F.struct("content_hash", "content_length"))
@@ -36,7 +36,7 @@ def _keys(pages: DataFrame) -> DataFrame:
     # The lowest rank stays: most metadata, then the longest, then the lowest id.
     rank = F.struct((-metadata).alias("metadata"), (-F.col("content_length")).alias("length"), "id")
     hashes = (text_hash(name).alias(f"{name}_hash") for name in ("headline", "brief", "content"))
-    return pages.select("id", "article_key", "captured_at", "content_length", rank.alias("rank"), *hashes)
+    return pages.select("id", "input_file", "article_key", "captured_at", "content_length", rank.alias("rank"), *hashes)
 
 
 def _with_winner(keys: DataFrame, name: str, key: Column, rank: Column) -> DataFrame:

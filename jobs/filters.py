@@ -14,10 +14,12 @@ CHARACTERS_PER_DENSE_CHARACTER = 3
 def with_verdict(pages: DataFrame, recipe: Recipe) -> DataFrame:
     """Adds `stage` and `reason`, which are null where the page passes. The first failed check gives the reason."""
     failed = F.coalesce(*(F.when(fails, F.lit(reason)) for reason, fails in _checks(recipe).items()))
-    # A benchmark may consist of headlines alone.
-    empty = F.when(F.coalesce("content", "headline", "brief").isNull(), "no_content")
-    reason = F.coalesce("problem", F.when(F.col("as_is"), empty).otherwise(failed))
-    return pages.withColumn("reason", reason).withColumn(
+    # Only this check reads the text, which every use of a verdict would then pay for.
+    if not pages.where("as_is").isEmpty():
+        # A benchmark may consist of headlines alone.
+        empty = F.when(F.coalesce("content", "headline", "brief").isNull(), "no_content")
+        failed = F.when(F.col("as_is"), empty).otherwise(failed)
+    return pages.withColumn("reason", F.coalesce("problem", failed)).withColumn(
         "stage", F.coalesce("problem_stage", F.when(F.col("reason").isNotNull(), "filter"))
     )
 

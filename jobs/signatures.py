@@ -11,7 +11,7 @@ from newsmill.spark.tables import Tables, settled, small_side, spark_schema
 from newsmill.udfs.shingles import buckets_and_sketches
 
 Signer = Callable[[DataFrame, DataFrame], DataFrame]
-"""Given pages, and the `id` and `content_hash` of each, returns at least their signatures."""
+"""Given pages, and the `id`, `input_file` and `content_hash` of each, returns at least their signatures."""
 
 
 def text_hash(name: str) -> Column:
@@ -35,8 +35,11 @@ def stored_signatures(tables: Tables, pages: DataFrame, hashes: DataFrame) -> Da
     if not stored or stored.columns != schemas.SIGNATURES.names:
         tables.overwrite("signatures", computed_signatures(pages, hashes))
         return tables.read("signatures")
-    unsigned = hashes.join(stored, "content_hash", "left_anti").select("id").transform(settled)
-    if count := unsigned.count():
-        new = computed_signatures(pages.join(small_side(unsigned, count), "id"), hashes)
+    unsigned = hashes.join(stored, "content_hash", "left_anti").select("id", "input_file").transform(settled)
+    count, first, last = unsigned.agg(F.count("*"), F.min("input_file"), F.max("input_file")).collect()[0]
+    if count:
+        # New files tend to sort together, and Parquet's statistics then skip the text of all the others.
+        nearby = pages.where(F.col("input_file").between(first, last) | F.col("input_file").isNull())
+        new = computed_signatures(nearby.join(small_side(unsigned.select("id"), count), "id"), hashes)
         tables.append("signatures", new, schemas.SIGNATURES)
     return tables.read("signatures")

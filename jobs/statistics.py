@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from newsmill.jobs.coverage import FIELDS
@@ -20,17 +20,15 @@ UNASSIGNED = "no split"
 
 
 def run(tables: Tables, tasks: list[str], *, is_assigned: bool) -> dict[str, Any]:
-    articles = tables.read("articles")
+    articles, pages = tables.read("articles"), tables.read("pages")
     tasks = [task for task in tasks if task in articles.columns]
     assignments = (
         tables.read("assignments").select("id", "split")
         if is_assigned
         else articles.select("id", F.lit("all").alias("split"))
     )
-    with (
-        task_progress(tables.spark, "report"),
-        kept(_without_text(articles, tasks).join(assignments, "id").fillna(UNASSIGNED, "split")) as rows,
-    ):
+    described = _without_text(articles, tasks).join(_word_counts(pages), "id").join(assignments, "id")
+    with task_progress(tables.spark, "report"), kept(described.fillna(UNASSIGNED, "split")) as rows:
         sources = _per_source(rows)
         return {
             "sources": sources,
@@ -42,19 +40,23 @@ def run(tables: Tables, tasks: list[str], *, is_assigned: bool) -> dict[str, Any
                 .dropna()
             ),
             "length_step": LENGTH_STEP,
-            **_examples(tables.read("pages"), tables.read("rejects"), tables.read("duplicates")),
+            **_examples(pages, tables.read("rejects"), tables.read("duplicates")),
         }
 
 
-def _without_text(articles: DataFrame, tasks: list[str]) -> DataFrame:
-    def occurrences(separator: str) -> Column:
-        return F.octet_length("content") - F.octet_length(F.replace("content", F.lit(separator)))
+def _word_counts(pages: DataFrame) -> DataFrame:
+    """The measured tokens that are no symbols. Rows imported as they are have no measurements, and are counted here."""
+    measured = F.col("words") - F.round(F.col("symbol_ratio") * F.col("content_length"))
+    return pages.select(
+        "id", F.coalesce(measured, F.regexp_count("content", F.lit(r"[\p{L}\p{M}\p{N}]+"))).alias("words")
+    )
 
+
+def _without_text(articles: DataFrame, tasks: list[str]) -> DataFrame:
     return articles.select(
         "id",
         F.coalesce("source", F.lit("unknown")).alias("source"),
         F.col("published").cast("date").alias("day"),
-        (occurrences(" ") + occurrences("\n") + 1).alias("words"),
         "authors",
         "category",
         F.create_map(*(part for task in tasks for part in (F.lit(task), label_of(task)))).alias("labels"),

@@ -32,6 +32,9 @@ DEFAULTS = {
     "spark.sql.parquet.columnarReaderBatchSize": "512",
     "spark.sql.execution.arrow.maxRecordsPerBatch": "1000",
     "spark.sql.inMemoryColumnarStorage.batchSize": "1000",
+    # As quick to write as Snappy, quicker to read, and 30% smaller for news text.
+    "spark.sql.parquet.compression.codec": "zstd",
+    "spark.hadoop.parquet.compression.codec.zstd.level": "1",
     # Workers must not import from the current folder, where a checkout named newsmill would shadow the package.
     "spark.executorEnv.PYTHONSAFEPATH": "1",
     # Otherwise glibc hands every large NumPy array back to the kernel, and faults the next one in again.
