@@ -27,7 +27,7 @@ def run(tables: Tables, tasks: list[str], *, is_assigned: bool) -> dict[str, Any
         if is_assigned
         else articles.select("id", F.lit("all").alias("split"))
     )
-    described = _without_text(articles, tasks).join(_word_counts(pages), "id").join(assignments, "id")
+    described = _without_text(articles, tasks).join(word_counts(pages), "id").join(assignments, "id")
     with task_progress(tables.spark, "report"), kept(described.fillna(UNASSIGNED, "split")) as rows:
         sources = _per_source(rows)
         return {
@@ -44,7 +44,7 @@ def run(tables: Tables, tasks: list[str], *, is_assigned: bool) -> dict[str, Any
         }
 
 
-def _word_counts(pages: DataFrame) -> DataFrame:
+def word_counts(pages: DataFrame) -> DataFrame:
     """The measured tokens that are no symbols. Rows imported as they are have no measurements, and are counted here."""
     measured = F.col("words") - F.round(F.col("symbol_ratio") * F.col("content_length"))
     return pages.select(
