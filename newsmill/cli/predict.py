@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -22,6 +23,9 @@ from newsmill.udfs.imports.tabular import MAX_LINE_LENGTH, column_key, read_rows
 from newsmill.udfs.imports.values import to_names, to_text
 
 CSV_COLUMNS = ("id", "task", "prediction", "probability")
+JSON_OBJECT = re.compile(r'\s*\{\s*"')
+JSON_DOCUMENT = re.compile(r'\s*(?:(?:\[\s*\{|[\[{])\s*$|\[\s*\{\s*")')
+"""The start of an array, or of an object that is spread over lines. Read as text, each line would get a prediction."""
 
 
 def read_articles(
@@ -114,9 +118,8 @@ def _standard_input(encoding: str, text_columns: list[str]) -> Iterator[tuple[st
         for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_LENGTH), ""), 1):
             if len(line) == MAX_LINE_LENGTH:
                 raise NewsmillError(f"Line {number} is longer than {MAX_LINE_LENGTH:,} characters.")
-            yield (
-                f"line {number}",
-                json.loads(line) if line.lstrip().startswith('{"') else dict.fromkeys(text_columns, line),
-            )
+            if number == 1 and JSON_DOCUMENT.match(line):
+                raise NewsmillError("Standard input takes one JSON object a line. `jq -c` writes that.")
+            yield f"line {number}", json.loads(line) if JSON_OBJECT.match(line) else dict.fromkeys(text_columns, line)
     except (UnicodeError, json.JSONDecodeError) as error:
         raise NewsmillError(f"Standard input must be UTF-8 lines of text or of JSON objects: {error}") from error

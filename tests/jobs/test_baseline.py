@@ -59,6 +59,14 @@ def test_predict_reads_standard_input_and_keeps_text_text(sample_lake, monkeypat
     ]
 
 
+@pytest.mark.parametrize(
+    ("value", "indent"), [([{"content": "A"}], None), ([{"content": "A"}], 1), ({"content": "A"}, 1)]
+)
+def test_predict_does_not_take_a_json_document_for_lines_of_text(sample_lake, monkeypatch, value, indent):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(value, indent=indent).encode())))
+    assert "one JSON object a line" in cli_error("predict", "--lake", sample_lake, "--task", "source")
+
+
 def test_four_settings_and_a_task_without_labels_stops_no_other(own_lake, capsys):
     printed = cli(
         "baseline", "--lake", own_lake, "--experiment", "nb-svm", "--four-settings", "--task", "gender", "category"
