@@ -6,6 +6,7 @@ from pyspark.sql import functions as F
 from newsmill.jobs.near_duplicates import near_duplicates
 from newsmill.jobs.signatures import Signer, computed_signatures, text_hash
 from newsmill.recipe.model import Dedup
+from newsmill.rows import TEXTS
 from newsmill.spark.tables import settled
 
 METADATA = ("headline", "brief", "category", "authors", "published", "keywords", "comments")
@@ -35,7 +36,7 @@ def _keys(pages: DataFrame) -> DataFrame:
     metadata = sum((F.col(name).isNotNull().cast("int") for name in METADATA), F.lit(0))
     # The lowest rank stays: most metadata, then the longest, then the lowest id.
     rank = F.struct((-metadata).alias("metadata"), (-F.col("content_length")).alias("length"), "id")
-    hashes = (text_hash(name).alias(f"{name}_hash") for name in ("headline", "brief", "content"))
+    hashes = (text_hash(name).alias(f"{name}_hash") for name in TEXTS)
     return pages.select("id", "input_file", "article_key", "captured_at", "content_length", rank.alias("rank"), *hashes)
 
 

@@ -6,6 +6,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from newsmill.recipe.model import Filters, Recipe
+from newsmill.rows import TEXTS
 
 DENSE_LANGUAGES = ("zh", "ja", "ko")
 CHARACTERS_PER_DENSE_CHARACTER = 3
@@ -17,7 +18,7 @@ def with_verdict(pages: DataFrame, recipe: Recipe) -> DataFrame:
     # Only this check reads the text, which every use of a verdict would then pay for.
     if not pages.where("as_is").isEmpty():
         # A benchmark may consist of headlines alone.
-        empty = F.when(F.coalesce("content", "headline", "brief").isNull(), "no_content")
+        empty = F.when(F.coalesce(*TEXTS).isNull(), "no_content")
         failed = F.when(F.col("as_is"), empty).otherwise(failed)
     return pages.withColumn("reason", F.coalesce("problem", failed)).withColumn(
         "stage", F.coalesce("problem_stage", F.when(F.col("reason").isNotNull(), "filter"))
