@@ -40,9 +40,9 @@ def measure(corpus, articles):
     with tempfile.TemporaryDirectory() as folder:
         # `pages` is written directly: reading is measured elsewhere. A tenth of the pages are duplicates.
         lake, count = Lake(folder), articles * 10 // 9
-        for table in Writer(corpus).articles(count):
-            write_deltalake(lake.table_path("pages"), as_pages(table), mode="append")
         with lake.writing():
+            for table in Writer(corpus).articles(count):
+                write_deltalake(lake.table_path("pages"), as_pages(table), mode="append")
             made = ReadFile(path="made", size=0, stamp="", settings=reading_settings(load_recipe()), records=count)
             publish_pages(lake, [made], count)
         flags = ["--lake", folder, "--set", f"tasks=[{','.join(CLASSES)}]"]

@@ -54,12 +54,12 @@ def with_text_style(pages: DataFrame, style: Text) -> DataFrame:
     return pages
 
 
-def run(tables: Tables, recipe: Recipe) -> dict[str, Any]:
+def run(tables: Tables, recipe: Recipe, *, reuse_signatures: bool) -> dict[str, Any]:
     """Writes the three tables and returns what `status` says of them."""
     with task_progress(tables.spark, "curate"):
         pages = with_manifest(tables)
         require_columns(pages, recipe)
-        curated = curate(pages, recipe, partial(stored_signatures, tables))
+        curated = curate(pages, recipe, partial(stored_signatures, tables, reuse=reuse_signatures))
         rejects = curated.rejects.transform(settled)
         for name, rows in curated._replace(rejects=rejects)._asdict().items():
             tables.overwrite(name, rows)

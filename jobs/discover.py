@@ -11,12 +11,13 @@ from newsmill.commoncrawl.budget import Budget
 from newsmill.commoncrawl.calls import Address, Driver
 from newsmill.commoncrawl.client import Client, RequestError
 from newsmill.commoncrawl.zipnum import ClusterIndex, KeyRange, read_entries
-from newsmill.errors import NewsmillError
+from newsmill.errors import IncompleteDownloadError
+from newsmill.files import filesystem
 from newsmill.jobs.budgeted import shared_budget
 from newsmill.lake import schemas
 from newsmill.lake.lookups import looked_up, record_lookup
 from newsmill.progress import progress_bar
-from newsmill.recipe.model import Recipe
+from newsmill.recipe.model import Crawl, Recipe
 from newsmill.recipe.sites import Site
 from newsmill.rows import Row
 from newsmill.spark.tables import Tables, spark_path, spark_schema
@@ -63,7 +64,7 @@ def from_static_index(
 
 
 def from_columnar_index(spark: SparkSession, crawl: str, sites: list[Site], recipe: Recipe) -> DataFrame:
-    folder = spark_path(recipe.crawl.url(f"cc-index/table/cc-main/warc/crawl={crawl}/subset=warc"))
+    folder = spark_path(_columnar_folder(crawl, recipe.crawl))
     index = spark.read.schema(", ".join(f"{name} {kind}" for name, (_, kind) in COLUMNAR_INDEX.items())).parquet(folder)
     # A range on the sort key lets Spark skip nearly every row group by its footer.
     key, wanted, sources = F.col("url_surtkey"), F.lit(False), {site.source for site in sites}
@@ -85,17 +86,17 @@ def from_columnar_index(spark: SparkSession, crawl: str, sites: list[Site], reci
 def run(tables: Tables, missing: dict[str, list[Site]], recipe: Recipe) -> None:
     """`missing` names, for each crawl, the sites to look up in it."""
     spark, lake, settings = tables.spark, tables.lake, recipe.crawl
-    budget = Budget(settings.requests_per_second, settings.backoff_seconds)
+    budget = Budget.of(settings)
     tables.discard_unpublished("captures")
-    with shared_budget(spark, budget) as driver, progress_bar("discover", len(missing), " crawls") as bar:
+    with shared_budget(spark, budget, settings) as driver, progress_bar("discover", len(missing), " crawls") as bar:
         for crawl, sites in missing.items():
             try:
-                if settings.uses_columnar_index:
+                if settings.uses_columnar_index and _has_columnar_index(crawl, settings):
                     found = from_columnar_index(spark, crawl, sites, recipe)
                 else:
                     found = from_static_index(spark, Client(settings, budget), driver, crawl, sites, recipe)
             except RequestError as error:
-                raise NewsmillError(
+                raise IncompleteDownloadError(
                     f"Could not read the index of {crawl} ({error}). Earlier crawls are saved."
                 ) from error
             if crawl in looked_up(lake):
@@ -105,3 +106,13 @@ def run(tables: Tables, missing: dict[str, list[Site]], recipe: Recipe) -> None:
             tables.append("captures", found, schemas.CAPTURES)
             record_lookup(lake, crawl, sites, recipe)
             bar.update()
+
+
+def _columnar_folder(crawl: str, settings: Crawl) -> str:
+    return settings.url(f"cc-index/table/cc-main/warc/crawl={crawl}/subset=warc")
+
+
+def _has_columnar_index(crawl: str, settings: Crawl) -> bool:
+    """The three crawls before CC-MAIN-2013-20 have only the static one."""
+    fs, path = filesystem(_columnar_folder(crawl, settings))
+    return bool(fs.exists(path))

@@ -62,7 +62,7 @@ def plan(tables: Tables, wanted: DataFrame) -> Plan:
 
 def run(tables: Tables, planned: Plan, recipe: Recipe) -> Tally:
     lake, settings, context = tables.lake, recipe.crawl, tables.spark.sparkContext
-    budget = Budget(settings.requests_per_second, settings.backoff_seconds)
+    budget = Budget.of(settings)
     requests, log, tally, lock = _planned_requests(lake), FetchLog(lake), Tally(), threading.Lock()
 
     def next_request() -> list[list[Any]] | None:
@@ -86,7 +86,7 @@ def run(tables: Tables, planned: Plan, recipe: Recipe) -> Tally:
     location = lake.location
     with (
         progress_bar("fetch", planned.records, " records") as bar,
-        shared_budget(tables.spark, budget, next_request=next_request, record=record) as driver,
+        shared_budget(tables.spark, budget, settings, next_request=next_request, record=record) as driver,
     ):
         context.range(tasks, numSlices=tasks).foreach(lambda _: download(driver, settings, location))
         tally.stop_reason = budget.stop_reason

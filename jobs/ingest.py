@@ -1,11 +1,12 @@
 """Archives to `pages`. Each task reads its byte ranges where they lie; HTML never leaves the Python worker."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 import pyarrow as pa
 from pyspark import Accumulator, AccumulatorParam, SparkFiles
-from pyspark.sql import DataFrame, SparkSession, Window
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from newsmill.batching import batches
@@ -13,28 +14,30 @@ from newsmill.commoncrawl.budget import Budget
 from newsmill.commoncrawl.calls import Address, Driver
 from newsmill.commoncrawl.client import Client, RequestError
 from newsmill.commoncrawl.stream import open_archive
-from newsmill.errors import NewsmillError
-from newsmill.files import InputFile
+from newsmill.errors import UnreadFilesError
+from newsmill.files import InputFile, describe, is_http
 from newsmill.jobs.budgeted import shared_budget
 from newsmill.jobs.choose import segment_of
 from newsmill.jobs.functions import ship_language_model
-from newsmill.jobs.pages import append_unseen, surviving_pages
+from newsmill.jobs.pages import published_rows
+from newsmill.jobs.replacing import arriving_pages, with_is_replaced
 from newsmill.lake import schemas
 from newsmill.lake.sources import UNFINISHED, ReadFile, publish_pages, read_files, reading_settings
 from newsmill.progress import polled_progress
 from newsmill.recipe.model import Recipe
 from newsmill.rows import Row
-from newsmill.spark.tables import Tables, spark_schema
+from newsmill.spark.tables import Tables, no_rows, settled, spark_schema
 from newsmill.udfs.extraction.extractor import Extractor
 from newsmill.udfs.pages import Measurer, capture_row
-from newsmill.udfs.warc.captures import read_captures
-from newsmill.udfs.warc.framing import Archive
+from newsmill.udfs.warc.captures import OTHER_HOST
+from newsmill.udfs.warc.inputs import read_input
 from newsmill.udfs.warc.ranges import STREAMED_BYTES, ByteRange, plan_tasks
 
 COMMIT_BYTES_PER_CORE = 2 << 30
 """A killed job loses at most this much reading: a few minutes."""
 CAPTURES, UNREADABLE = "captures", "unreadable: "
 PLACE = ("warc_file", "warc_offset", "warc_length")
+FILE_NAMES = pa.schema({"input_file": pa.string()})
 Tallies = dict[ByteRange, Counter[str]]
 
 
@@ -49,9 +52,16 @@ class TalliesByRange(AccumulatorParam[Tallies]):
         return value1
 
 
-def read_pages(
-    spark: SparkSession, files: Sequence[InputFile], recipe: Recipe, driver: Address, tallies: Accumulator[Tallies]
+def read_records(
+    spark: SparkSession,
+    files: Sequence[InputFile],
+    recipe: Recipe,
+    driver: Address,
+    tallies: Accumulator[Tallies],
+    *,
+    with_other_hosts: bool,
 ) -> DataFrame:
+    """Rows of `pages`. `with_other_hosts` adds a stub for each unwanted record, by which its earlier page is found."""
     tasks = plan_tasks(files, spark.sparkContext.defaultParallelism)
     plan = spark.sparkContext.broadcast((tasks, recipe))
     model = ship_language_model(spark)
@@ -59,14 +69,24 @@ def read_pages(
     def read_task(number: int) -> Iterator[Row]:
         tasks, recipe = plan.value
         extractor, measure = Extractor(recipe), Measurer(SparkFiles.get(model), recipe.text.tokenizer)
+        client = Client(recipe.crawl, Driver(driver))
+
+        def read_range(part: ByteRange, tally: Counter[str]) -> Iterator[Row]:
+            path, start, end = part
+            with open_archive(path, client, read_ahead=range(start, end or 0)) as file:
+                captures = read_input(
+                    file, path, extractor.wants_url, tally, start, end, with_other_hosts=with_other_hosts
+                )
+                yield from (capture_row(capture, path, extractor, measure) for capture in captures)
+
         for part in tasks[number]:
             tally: Counter[str] = Counter()
             try:
-                with open_archive(part.path, Client(recipe.crawl, Driver(driver))) as file:
-                    archive = Archive(file, part.path)
-                    for capture in read_captures(archive, extractor.wants_url, tally, part.start, part.end):
-                        tally[CAPTURES] += 1
-                        yield capture_row(capture, part.path, extractor, measure)
+                for row in read_range(part, tally):
+                    is_wanted = row["problem"] != OTHER_HOST
+                    tally[CAPTURES if is_wanted else OTHER_HOST] += 1
+                    if is_wanted or with_other_hosts:
+                        yield row
             except RequestError as error:
                 tally[f"{UNREADABLE}{error.cause}"] += 1
             tallies.add({part: tally})
@@ -89,70 +109,93 @@ def with_original_locations(pages: DataFrame, fetches: DataFrame) -> DataFrame:
     )
 
 
-def without_repeats(pages: DataFrame) -> DataFrame:
-    """The same capture may lie in several files; the first location stays."""
-    place = F.row_number().over(Window.partitionBy("id").orderBy("warc_file", "warc_offset"))
-    return pages.withColumn("place", place).where("place = 1").drop("place")
-
-
 def run(tables: Tables, files: Sequence[InputFile], recipe: Recipe) -> None:
-    context = tables.spark.sparkContext
+    lake, context, settings = tables.lake, tables.spark.sparkContext, reading_settings(recipe)
     tallies = context.accumulator(Tallies(), TalliesByRange())
-    budget = Budget(recipe.crawl.requests_per_second, recipe.crawl.backoff_seconds)
-    total, committed, unreadable = sum(map(_weight, files)), 0, []
+    total, committed, unreadable = sum(map(_weight, files)), 0, dict[str, str]()
+    # Only a change of the recipe makes a host unwanted of which the lake has pages.
+    recipe_changed = any(file.settings != settings for file in read_files(lake).values() if not file.import_options)
+    stored_name = F.replace("input_file", F.lit(f"{lake.location}/"), F.lit(""))
     # The size of a streamed file is only a guess, so the bar then counts files.
     unit, scale = (" files", STREAMED_BYTES) if any(file.is_streamed for file in files) else ("B", 1)
 
     def progress() -> tuple[int, int]:
         return (committed + sum(part.size for part in list(tallies.value))) // scale, total // scale
 
-    with shared_budget(tables.spark, budget) as driver, polled_progress("ingest", unit, progress):
+    budget = Budget.of(recipe.crawl)
+    with shared_budget(tables.spark, budget, recipe.crawl) as driver, polled_progress("ingest", unit, progress):
         for group in _groups(files, COMMIT_BYTES_PER_CORE * context.defaultParallelism):
-            unreadable += _ingest_group(tables, group, recipe, driver, tallies)
+            records = read_records(tables.spark, group, recipe, driver, tallies, with_other_hosts=recipe_changed)
+            records = records.withColumn("input_file", stored_name)
+            if "fetches" in lake.versions():
+                records = with_original_locations(records, tables.read("fetches"))
+            _store(tables, group, records, tallies, settings)
+            unreadable |= _failures(tallies.value)
             tallies.value = {}
             committed += sum(map(_weight, group))
     if unreadable:
-        raise NewsmillError(
-            f"{len(unreadable):,} of {len(files):,} files could not be downloaded, such as {unreadable[0]}. "
-            "The others are in the lake. Run the command again to retry."
+        path, cause = min(unreadable.items())
+        raise UnreadFilesError(
+            f"{len(unreadable):,} of {len(files):,} files could not be downloaded, such as {path} ({cause}). "
+            "The others are in the lake, and no page was removed. Run the command again to retry."
         )
 
 
-def _ingest_group(
-    tables: Tables, files: list[InputFile], recipe: Recipe, driver: Address, tallies: Accumulator[Tallies]
-) -> list[str]:
-    """Returns the files that could not be downloaded to their end, each with the cause."""
-    settings, known = reading_settings(recipe), read_files(tables.lake)
-    again = [known[file.path] for file in files if file.path in known]
-    stored_name = F.replace("input_file", F.lit(f"{tables.lake.location}/"), F.lit(""))
-    rows = read_pages(tables.spark, files, recipe, driver, tallies).withColumn("input_file", stored_name)
-    if "fetches" in tables.lake.versions():
-        rows = with_original_locations(rows, tables.read("fetches"))
-    # New settings replace all of a file's pages. A file that changed, such as a download that has since finished,
-    # keeps its good pages and loses only the record of its damage.
-    outdated = F.col("input_file").isin(
-        [tables.lake.stored_name(file.path) for file in again if file.settings != settings]
-    ) | (
-        F.col("input_file").isin([tables.lake.stored_name(file.path) for file in again])
-        & (F.col("problem_stage") == "ingest")
-    )
-    pages = append_unseen(tables, without_repeats(rows), surviving_pages(tables, outdated if again else None))
+def _store(
+    tables: Tables, files: list[InputFile], records: DataFrame, tallies: Accumulator[Tallies], settings: str
+) -> None:
+    """Reads the records, puts them in place of their earlier pages, and publishes the result."""
+    lake, staying, renamed = tables.lake, Counter[str](), list[str]()
+    earlier = published_rows(tables, "pages").where(F.col("warc_file").isNotNull())
+    if "pages" not in lake.state.tables:
+        arriving = arriving_pages(records)
+    else:
+        # Everything is read, once, before anything is deleted.
+        records = records.transform(settled)
+        arriving = arriving_pages(records, earlier)
+        reread = ({file.path for file in files} - _failures(tallies.value).keys()) & read_files(lake).keys()
+        staying, emptied = _delete_replaced(
+            tables, with_is_replaced(earlier, records, arriving, _names(tables, reread))
+        )
+        renamed = [path for path in emptied if not is_http(path) and not describe(path)]
+    tables.append("pages", arriving, schemas.PAGES)
 
-    counts = {file.path: Counter[str]() for file in files}
+    counts, failures = {file.path: Counter[str]() for file in files}, _failures(tallies.value)
     for part, tally in tallies.value.items():
-        counts[part.path] += tally
-    read, unreadable = [], []
-    for file in files:
-        tally = counts[file.path]
-        cause = next((key for key in tally if key.startswith(UNREADABLE)), "")
-        skipped = {reason: count for reason, count in tally.items() if reason not in (CAPTURES, cause)}
-        records = tally[CAPTURES] + sum(skipped.values())
-        read.append(
-            ReadFile(**vars(file), settings=UNFINISHED if cause else settings, records=records, skipped=skipped)
+        counts[part.path] += Counter({key: count for key, count in tally.items() if not key.startswith(UNREADABLE)})
+    read = [
+        ReadFile(
+            **vars(file),
+            settings=UNFINISHED if file.path in failures else settings,
+            records=counts[file.path].total() + staying[file.path],
+            skipped={reason: count for reason, count in counts[file.path].items() if reason != CAPTURES},
         )
-        unreadable += [f"{file.path} ({cause.removeprefix(UNREADABLE)})"] if cause else []
-    publish_pages(tables.lake, read, pages)
-    return unreadable
+        for file in files
+    ]
+    publish_pages(lake, read, tables.read_latest("pages").count(), forgotten=renamed)
+    if no_longer_held := sum(staying[file.path] for file in files if file.path not in failures):
+        print(f"{no_longer_held:,} pages are no longer in their files. They stay as they were.", file=sys.stderr)
+
+
+def _delete_replaced(tables: Tables, earlier: DataFrame) -> tuple[Counter[str], list[str]]:
+    """Returns how many of each file's pages stay, and the files that have just lost their last."""
+    by_file = earlier.groupBy("input_file").agg(F.count("*"), F.count_if("is_replaced")).collect()
+    if any(replaced for _, _, replaced in by_file):
+        tables.delete("pages", earlier.where("is_replaced").select("id"))
+    staying = Counter({tables.lake.locate(name): pages - replaced for name, pages, replaced in by_file})
+    return staying, [path for path, count in staying.items() if not count]
+
+
+def _failures(tallies: Tallies) -> dict[str, str]:
+    """The files that could not be read to their end, each with the cause."""
+    causes = ((part.path, key) for part, tally in tallies.items() for key in tally)
+    return {path: key.removeprefix(UNREADABLE) for path, key in causes if key.startswith(UNREADABLE)}
+
+
+def _names(tables: Tables, paths: set[str]) -> DataFrame:
+    if not paths:
+        return no_rows(tables.spark, FILE_NAMES)
+    return tables.spark.createDataFrame([(tables.lake.stored_name(path),) for path in paths], spark_schema(FILE_NAMES))
 
 
 def _weight(file: InputFile) -> int:

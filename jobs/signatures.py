@@ -29,10 +29,10 @@ def computed_signatures(pages: DataFrame, _hashes: DataFrame) -> DataFrame:
     return texts.mapInArrow(sign, spark_schema(schemas.SIGNATURES)).dropDuplicates(["content_hash"])
 
 
-def stored_signatures(tables: Tables, pages: DataFrame, hashes: DataFrame) -> DataFrame:
-    """Adds the signatures that the table lacks, and returns all of it. One of format 1 is made anew."""
-    stored = tables.read("signatures") if "signatures" in tables.lake.versions() else None
-    if not stored or stored.columns != schemas.SIGNATURES.names:
+def stored_signatures(tables: Tables, pages: DataFrame, hashes: DataFrame, *, reuse: bool) -> DataFrame:
+    """Adds the signatures that the table lacks, and returns all of it. Another release's must not be reused."""
+    stored = tables.read("signatures") if reuse and "signatures" in tables.lake.versions() else None
+    if stored is None or stored.columns != schemas.SIGNATURES.names:
         tables.overwrite("signatures", computed_signatures(pages, hashes))
         return tables.read("signatures")
     unsigned = hashes.join(stored, "content_hash", "left_anti").select("id", "input_file").transform(settled)

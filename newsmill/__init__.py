@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from newsmill.api import OpenLake
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 
 def open_lake(location: object) -> "OpenLake":

@@ -39,12 +39,11 @@ class OpenLake:
         """In your session, which must have Delta, and whose settings stay. Without one, a session is started."""
         from pyspark.sql import SparkSession
 
+        from newsmill.spark.needs import needed_jars
         from newsmill.spark.session import start_spark
         from newsmill.spark.tables import Tables
 
-        spark = (
-            spark or SparkSession.getActiveSession() or start_spark(jars=["s3"] * self._lake.location.startswith("s3"))
-        )
+        spark = spark or SparkSession.getActiveSession() or start_spark(jars=needed_jars([self._lake.location]))
         return Tables(spark, self._lake).read(table, self._checked(table, version))
 
     def register(self, spark: "SparkSession | None" = None) -> None:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from newsmill.errors import NewsmillError
-from newsmill.files import filesystem
+from newsmill.files import files_in, open_binary
 from newsmill.metrics import require_column
 
 ROWS_PER_BATCH = 1000
@@ -16,10 +16,8 @@ ROWS_PER_BATCH = 1000
 
 def read_batches(folder: str, columns: Sequence[str], tasks: Sequence[str] = ()) -> Iterator[pa.RecordBatch]:
     """These columns, and each task's labels as strings, in the folder's order."""
-    fs, path = filesystem(folder)
-    names = sorted(name for name in fs.ls(path, detail=False) if name.endswith(".parquet")) if fs.exists(path) else []
-    for name in names:
-        with fs.open(name, "rb") as file:
+    for name in (part.path for part in files_in(folder) if part.path.endswith(".parquet")):
+        with open_binary(name) as file:
             parquet = pq.ParquetFile(file)
             for task in tasks:
                 require_column(task, parquet.schema_arrow.names)

@@ -10,3 +10,16 @@ class NewsmillError(Exception):
 
 class UntrainableTaskError(NewsmillError):
     """A task has too few labels or rows. The recipe's other tasks can still be trained."""
+
+
+class IncompleteDownloadError(NewsmillError):
+    """A server failed. What was done is saved, and the same command goes on from there."""
+
+
+class UnreadFilesError(IncompleteDownloadError):
+    """Some of the inputs could not be read. The others are in the lake."""
+
+
+def is_the_users_to_fix(error: Exception) -> bool:
+    """Ours, the operating system's, or AWS's complaint about credentials: its message says all there is to say."""
+    return isinstance(error, NewsmillError | OSError) or type(error).__module__.startswith("botocore")

@@ -7,6 +7,7 @@ from pathlib import Path
 import platformdirs
 
 from newsmill.errors import NewsmillError
+from newsmill.files import replace_local_file
 
 FILE_NAME = "lid.176.ftz"
 URL = f"https://dl.fbaipublicfiles.com/fasttext/supervised-models/{FILE_NAME}"
@@ -27,9 +28,7 @@ def language_model_path() -> Path:
 def cache_from(copy: Path) -> None:
     """Fill the cache from a copy on this machine, if that is the very file that would be downloaded."""
     if not _cached().exists() and hashlib.sha256(model := copy.read_bytes()).hexdigest() == SHA256:
-        draft = _cached().with_suffix(f".{os.getpid()}.tmp")
-        draft.write_bytes(model)
-        draft.replace(_cached())
+        replace_local_file(_cached(), model)
 
 
 def _cached() -> Path:

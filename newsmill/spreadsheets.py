@@ -8,14 +8,24 @@ from typing import TextIO
 
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d+)?")
+SIGNED_NAME = re.compile(r"[+\-@](?! )(?=[\d. -]*[^\W\d])[\w. -]*")
+"""An id or label such as `-x7Fq` or `@desk`. Without brackets, `!` or `|` it can call no function or program."""
 MAX_CELL_LENGTH = 32_767
 
 
 def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A cell that a spreadsheet would run as a formula gets an apostrophe in front."""
     writer = csv.writer(file)
-    writer.writerow(map(_inert, header))
-    writer.writerows(map(_inert, row) for row in rows)
+    writer.writerow(map(escape_formula, header))
+    writer.writerows(map(escape_formula, row) for row in rows)
+
+
+def escape_formula(value: object) -> object:
+    """Put an apostrophe before a formula. One that has apostrophes already gets another, so that this can be undone."""
+    return f"'{value}" if isinstance(value, str) and _is_formula(value.lstrip("'")) else value
+
+
+def unescape_formula(text: str) -> str:
+    return text[1:] if text.startswith("'") and _is_formula(text.lstrip("'")) else text
 
 
 def write_annotation_sheet(
@@ -58,5 +68,5 @@ def write_annotation_sheet(
     book.save(path)
 
 
-def _inert(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) and not NUMBER.fullmatch(value) else value
+def _is_formula(text: str) -> bool:
+    return bool(FORMULA.match(text)) and not (NUMBER.fullmatch(text) or SIGNED_NAME.fullmatch(text))

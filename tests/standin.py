@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import os
 import random
 import re
 import socket
@@ -10,13 +11,16 @@ import struct
 import threading
 import time
 from collections import defaultdict
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+import pyarrow as pa
 from warcio import ArchiveIterator
 
+from newsmill.commoncrawl.catalogue import cached_crawl_list
 from newsmill.udfs.warc.formats import sha1_base32
 from support import warc_record
 
@@ -57,18 +61,25 @@ class StandIn:
         self.fault = lambda path: None
         self._server = Server(("127.0.0.1", 0), type("Handler", (Handler,), {"site": self}))
         self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.crawl_list_cache = cached_crawl_list(f"{self.url}/collinfo.json")
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         return self
 
     def __exit__(self, *_):
+        # A later stand-in may get the same port.
+        self.crawl_list_cache.unlink(missing_ok=True)
         self._server.shutdown()
         self._server.server_close()
 
     def fail_at_random(self, share, seed=0):
         rng = random.Random(seed)
         self.fault = lambda path: rng.choice(FAULTS) if rng.random() < share else None
+
+    def age_crawl_list(self):
+        """Let a day pass for the client's copy of the list of crawls."""
+        os.utime(self.crawl_list_cache, (time.time() - 86_401,) * 2)
 
     def record_requests(self):
         return [request for request in self.requests if "/segments/" in request.path]
@@ -83,6 +94,7 @@ class StandIn:
                 content += warc_record("http://between.example/", "x") if suffix == "warc.gz" else b""
                 timestamp, entry = index_entry(record, path, len(content))
                 entry |= (changes or {}).get(entry["url"], {})
+                entry = {key: value for key, value in entry.items() if value is not None}
                 self.entries.append(entry | {"crawl": crawl, "timestamp": timestamp})
                 lines.append(f"{surt(entry['url'])} {timestamp} {json.dumps(entry)}\n".encode())
                 content += record
@@ -113,6 +125,21 @@ def index_entry(record, path, offset):
         "offset": str(offset),
         "filename": path,
     }
+
+
+def old_columnar_index(entries):
+    """Without the columns that came after 2018."""
+    columns = {"url": "url", "content_digest": "digest", "content_mime_type": "mime", "warc_filename": "filename"}
+    numbers = {"fetch_status": "status", "warc_record_offset": "offset", "warc_record_length": "length"}
+    return pa.table(
+        {name: pa.array([entry.get(key) for entry in entries], "string") for name, key in columns.items()}
+        | {
+            name: pa.array([entry.get(key, "-1") for entry in entries]).cast("int16" if key == "status" else "int32")
+            for name, key in numbers.items()
+        }
+        | {"url_surtkey": [surt(entry["url"]) for entry in entries]}
+        | {"fetch_time": [datetime(2020, 3, 2, tzinfo=UTC)] * len(entries)}
+    )
 
 
 class Handler(BaseHTTPRequestHandler):

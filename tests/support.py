@@ -4,6 +4,8 @@ import io
 import json
 import os
 import random
+import subprocess
+import sys
 from collections import Counter
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -77,6 +79,14 @@ def cli_error(*arguments):
     with pytest.raises(SystemExit) as stop:
         cli(*arguments)
     return stop.value.code
+
+
+def newsmill(*arguments, environment=None, check=True, **options):
+    """Run a command in a process of its own."""
+    command = [sys.executable, "-m", "newsmill", *map(str, arguments)]
+    done = subprocess.run(command, env=os.environ | (environment or {}), capture_output=True, text=True, **options)
+    assert done.returncode == 0 or not check, done.stderr[-3000:]
+    return done
 
 
 def table(lake, name):

@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 from newsmill.recipe.model import Text
+from newsmill.unicode_forms import normalize_unicode
 
 ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
 BLOCK_TAGS = r"p|br|div|li|ul|ol|h[1-6]|blockquote"
@@ -52,4 +53,4 @@ def _clean_line(line: str) -> str:
     # Most lines are clean already, and checking costs a fraction of cleaning.
     if line.isprintable() and "  " not in line and unicodedata.is_normalized("NFKC", line):
         return line
-    return " ".join(unicodedata.normalize("NFKC", INVISIBLE.sub("", line)).split())
+    return " ".join(normalize_unicode("NFKC", INVISIBLE.sub("", line)).split())

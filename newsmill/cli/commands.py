@@ -12,7 +12,7 @@ from newsmill.cli.context import open_pipeline, recipe_inputs
 from newsmill.cli.output import print_result
 from newsmill.cli.parser import STAGES
 from newsmill.cli.pipeline import Pipeline
-from newsmill.errors import NewsmillError
+from newsmill.errors import NewsmillError, UnreadFilesError
 
 
 def run_until(stage: str | None, args: Namespace) -> None:
@@ -32,7 +32,14 @@ def run_until(stage: str | None, args: Namespace) -> None:
             raise NewsmillError(
                 "These crawls have no article of the recipe's sites. Check the hosts, URL rules and years."
             )
-        pipeline.ingest(inputs or recipe_inputs(pipeline, args.command))
+        unread = None
+        try:
+            pipeline.ingest(inputs or recipe_inputs(pipeline, args.command), retry=True)
+        except UnreadFilesError as error:
+            if args.command != "run" or not pipeline.lake.state.stages["ingest"].summary["pages"]:
+                raise
+            # `run` builds what it can from the rest, and fails at its end.
+            unread = error
         if "curate" in stages:
             pipeline.curate()
         if args.command == "run" and "leaks" in stages and pipeline.lacks_audit():
@@ -46,6 +53,8 @@ def run_until(stage: str | None, args: Namespace) -> None:
 
             write_report(pipeline)
         _print_status(pipeline, args)
+    if unread:
+        raise unread
     return crawling.require_complete(fetched)
 
 
@@ -69,14 +78,14 @@ def manifest(args: Namespace) -> None:
     print_result(result, "Wrote {records:,} records to {manifest}".format_map, args.json)
 
 
-def import_file(args: Namespace) -> None:
+def import_files(args: Namespace) -> None:
     from newsmill.udfs.imports.articles import ImportOptions
 
     options = ImportOptions(
         as_is=args.as_is, columns=dict(args.column), encoding=args.encoding, date_format=args.date_format
     )
     with open_pipeline(args) as pipeline:
-        pipeline.import_file(args.file, options)
+        pipeline.import_files(args.files, options)
         _print_status(pipeline, args)
 
 
@@ -115,6 +124,13 @@ def compact(args: Namespace) -> None:
         result = compact(pipeline, args.keep_hours)
     summary = "The tables had {files_before:,} files of {bytes_before:,} bytes, and now have {files:,} of {bytes:,}."
     print_result(result, summary.format_map, args.json)
+
+
+def recover(args: Namespace) -> None:
+    from newsmill.lake.recovery import recover
+
+    recover(args.lake, args.recipe, args.set)
+    status(args)
 
 
 def extract(args: Namespace) -> None:
@@ -180,7 +196,7 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
     **{stage: partial(run_until, stage) for stage in ("ingest", "curate", "split")},
     **{stage: partial(crawl, stage) for stage in ("discover", "fetch")},
     "manifest": manifest,
-    "import": import_file,
+    "import": import_files,
     "leaks": leaks,
     "export": export,
     **dict.fromkeys(("baseline", "pretrain", "finetune"), model_commands.train),
@@ -190,6 +206,7 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "serve": model_commands.serve,
     "report": report,
     "compact": compact,
+    "recover": recover,
     "extract": extract,
     "init": init,
     "categories": categories,
@@ -216,6 +233,5 @@ def _train_each_task(pipeline: Pipeline, finetuning_ranks: int | None) -> None:
 def _print_status(pipeline: Pipeline, args: Namespace) -> None:
     from newsmill.cli.status import format_status, lake_status
 
-    print_result(
-        lake_status(pipeline.lake, pipeline.recipe), partial(format_status, details=args.command == "status"), args.json
-    )
+    result = lake_status(pipeline.lake, pipeline.recipe, pipeline.overrides)
+    print_result(result, partial(format_status, details=args.command == "status"), args.json)

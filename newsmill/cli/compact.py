@@ -2,14 +2,12 @@
 
 from typing import Any
 
-from deltalake import DeltaTable
-
 from newsmill.cli.pipeline import Pipeline
 from newsmill.lake import datasets
-from newsmill.lake.freshness import is_current, stage_inputs
+from newsmill.lake.freshness import has_same_inputs, stage_inputs
 from newsmill.lake.lake import CHECKPOINTS, STAGING, UNPINNED_TABLES
 
-GROWING_TABLES = ("captures", "fetches", "pages", "signatures")
+GROWING_TABLES = ("captures", "fetches", "pages", "repeats", "signatures")
 """The others are written whole each time."""
 
 
@@ -17,7 +15,7 @@ def compact(pipeline: Pipeline, keep_hours: int) -> dict[str, Any]:
     lake = pipeline.lake
     with pipeline.writing():
         before, tables = _files(pipeline), pipeline.tables()
-        was_curated = is_current("curate", lake.state, pipeline.recipe)
+        was_curated = has_same_inputs("curate", lake.state, pipeline.recipe)
         merged = [name for name in GROWING_TABLES if name in lake.versions()]
         pinned = [name for name in merged if name not in UNPINNED_TABLES]
         for name in merged:
@@ -36,7 +34,7 @@ def compact(pipeline: Pipeline, keep_hours: int) -> dict[str, Any]:
         cited = datasets.cited_versions(lake)
         for name, published in lake.versions().items():
             kept = sorted({published, *(cited if name == "articles" else ())})
-            DeltaTable(lake.table_path(name)).vacuum(
+            lake.delta_table(name).vacuum(
                 keep_hours, dry_run=False, enforce_retention_duration=False, full=True, keep_versions=kept
             )
         for leftover in (STAGING, CHECKPOINTS):

@@ -8,12 +8,13 @@ from newsmill.batching import batches
 from newsmill.cli.pipeline import Pipeline
 from newsmill.commoncrawl.catalogue import crawl_ids
 from newsmill.commoncrawl.client import Client
-from newsmill.errors import NewsmillError
+from newsmill.errors import IncompleteDownloadError, NewsmillError
 from newsmill.files import describe, filesystem
 from newsmill.hashing import fingerprint
 from newsmill.lake import schemas
 from newsmill.lake.lake import STAGING
 from newsmill.lake.lookups import missing_lookups
+from newsmill.lake.migrations import upgrade
 from newsmill.lake.state import StageRecord
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ def discover(pipeline: Pipeline) -> list[str]:
     if recipe.other_hosts == "keep" or not recipe.sites:
         raise NewsmillError(f"Recipe {recipe.name} takes any site. Name those to look up: --set 'sites=[example.com]'.")
     crawls = crawl_ids(Client.alone(recipe.crawl), recipe)
+    upgrade(pipeline.lake)
     if missing := missing_lookups(pipeline.lake, crawls, recipe):
         from newsmill.jobs import discover
 
@@ -82,7 +84,7 @@ def fetch(pipeline: Pipeline, manifests: Sequence[str] = (), *, dry_run: bool = 
             lake.remove(STAGING)
         publish(plan.records - tally.fetched)
     if tally.stop_reason:
-        raise NewsmillError(tally.stop_reason)
+        raise IncompleteDownloadError(tally.stop_reason)
     # A task that Spark lost takes its unsaved records with it.
     tally.failures["not_attempted"] = plan.records - tally.fetched - tally.failures.total()
     return result | {"fetched": tally.fetched, "failures": dict(+tally.failures)}
@@ -91,7 +93,7 @@ def fetch(pipeline: Pipeline, manifests: Sequence[str] = (), *, dry_run: bool = 
 def require_complete(result: dict[str, Any]) -> None:
     if failures := result.get("failures"):
         causes = ", ".join(f"{count:,} {cause}" for cause, count in failures.items())
-        raise NewsmillError(
+        raise IncompleteDownloadError(
             f"{sum(failures.values()):,} of {result['records']:,} records were not fetched ({causes}). "
             "The `fetches` table has the details. Run the command again to retry them or to try other captures."
         )

@@ -10,12 +10,9 @@ from newsmill.cli.output import printable
 from newsmill.files import find_archives, open_binary
 from newsmill.recipe.model import Recipe
 from newsmill.udfs.extraction.extractor import Extractor
-from newsmill.udfs.limits import MAX_PAYLOAD_BYTES
-from newsmill.udfs.warc.captures import Capture, read_captures
-from newsmill.udfs.warc.framing import Archive, require_archives
+from newsmill.udfs.warc.inputs import read_input, require_archives
 
 FIELDS = ("headline", "brief", "authors", "category", "published", "keywords", "comments", "content")
-HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 NO_RULES: dict[str, Any] = {"article_url": None, "reject_urls": {}, "reject_pages": {}, "layouts": []}
 
 
@@ -24,21 +21,23 @@ def extracted_pages(locations: Sequence[str], recipe: Recipe, use_rules: bool) -
     if not use_rules:
         recipe = recipe.model_copy(update={"sites": [site.model_copy(update=NO_RULES) for site in recipe.sites]})
     extractor, files = Extractor(recipe), find_archives(locations)
-    require_archives([file for file in files if not file.path.lower().endswith(HTML_SUFFIXES)])
+    require_archives(files)
     for file in files:
-        for capture in _captures(file.path):
-            found = vars(extractor.extract(capture))
-            problem = found.pop("problem")
-            yield {
-                "url": capture.url,
-                "site": found.pop("source"),
-                "is_article": not problem,
-                "reason": problem,
-            } | found
+        with open_binary(file.path, read_ahead=range(file.size)) as stream:
+            for capture in read_input(stream, file.path, bool, Counter()):
+                found = vars(extractor.extract(capture))
+                problem = found.pop("problem")
+                yield {
+                    "file": file.path,
+                    "url": found.pop("url"),
+                    "site": found.pop("source"),
+                    "is_article": not problem,
+                    "reason": problem,
+                } | found
 
 
 def explain(page: dict[str, Any]) -> str:
-    title = printable(page["url"] or "Saved page")
+    title = "\n".join(map(printable, filter(None, [page["url"], f"File: {page['file']}"])))
     if page["reason"]:
         return f"{title}\nNot an article: {page['reason']}\n"
     rows = [
@@ -50,12 +49,3 @@ def explain(page: dict[str, Any]) -> str:
         for field in FIELDS
     ]
     return f"{title}\nRead by: {page['rule']}\n{tabulate(rows, ['Field', 'From', 'Value'], disable_numparse=True)}\n"
-
-
-def _captures(path: str) -> Iterator[Capture]:
-    with open_binary(path) as file:
-        if path.lower().endswith(HTML_SUFFIXES):
-            payload = file.read(MAX_PAYLOAD_BYTES + 1)
-            yield Capture(None, payload=payload, problem="too_large" if len(payload) > MAX_PAYLOAD_BYTES else None)
-        else:
-            yield from read_captures(Archive(file, path), bool, Counter())

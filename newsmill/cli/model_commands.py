@@ -79,11 +79,11 @@ def predict(args: Namespace) -> None:
 
     with open_pipeline(args, must_exist=True) as pipeline:
         predictor = Predictor(pipeline.lake, args.run, args.task)
-        table = args.table or (args.file if Path(args.file, "_delta_log").is_dir() else None)
+        table = args.table or (args.files[0] if _is_one_delta_table(args.files) else None)
         if table:
             return predict.predict_table(pipeline, predictor, table, dict(args.column), args.output)
         articles = predict.read_articles(
-            args.file, predictor.text_fields, dict(args.column), args.encoding, pipeline.recipe
+            args.files, predictor.text_fields, dict(args.column), args.encoding, pipeline.recipe
         )
         return predict.write_predictions(predictor, articles, args.output)
 
@@ -95,6 +95,10 @@ def serve(args: Namespace) -> None:
         raise NewsmillError('The app needs Gradio. In the checkout: pip install ".[app]"') from error
     with open_pipeline(args, must_exist=True) as pipeline:
         server.serve(server.Service(pipeline.lake, pipeline.recipe, args.run), args.host, args.port)
+
+
+def _is_one_delta_table(paths: list[str]) -> bool:
+    return len(paths) == 1 and Path(paths[0], "_delta_log").is_dir()
 
 
 def _trained(pipeline: "Pipeline", args: Namespace) -> Iterator["RunResult"]:

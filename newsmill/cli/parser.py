@@ -50,7 +50,7 @@ def _command(
 def _add_page_commands(command: Command) -> None:
     run = command("run", "run every stage that is out of date")
     run.add_argument("--until", choices=STAGES, default="baseline", help="the last stage (default: %(default)s)")
-    for reader in (run, command("ingest", "read WARC and ARC files into `pages`")):
+    for reader in (run, command("ingest", "read web archives and saved pages into `pages`")):
         _add_list(reader, "--input", "PATH", "files, folders, globs, URLs or *.paths.gz listings")
 
     discover = command("discover", "look the recipe's sites up in Common Crawl's index")
@@ -77,7 +77,7 @@ def _add_page_commands(command: Command) -> None:
         writer.add_argument("--output", metavar="FILE", help="a new file (default: standard output)")
 
     importer = command("import", "read already extracted articles into `pages`")
-    importer.add_argument("file", metavar="FILE", help="Parquet, CSV, JSON Lines or xlsx")
+    importer.add_argument("files", nargs="+", metavar="FILE", help="Parquet, CSV, JSON or xlsx; folders or globs")
     importer.add_argument(
         "--as-is", action="store_true", help="no filters, dedup or masks; keep the file's labels and split"
     )
@@ -106,6 +106,7 @@ def _add_dataset_commands(command: Command) -> None:
     _add_list(export, "--task", "COLUMN", "default: each task of the recipe")
     compact = command("compact", "merge small files, and delete table versions that no dataset cites")
     compact.add_argument("--keep-hours", type=_count, default=1, metavar="N", help="spare newer versions (default: 1)")
+    command("recover", "rebuild a lost state.json from the lake's tables")
 
 
 def _add_training_commands(command: Command) -> None:
@@ -160,8 +161,8 @@ def _add_scoring_commands(command: Command) -> None:
 
 
 def _add_reading_commands(command: Command) -> None:
-    predict = command("predict", "label a file, standard input or a Delta table")
-    predict.add_argument("file", nargs="?", default="-", metavar="FILE", help="as for `import`, or a saved page")
+    predict = command("predict", "label files, standard input or a Delta table")
+    predict.add_argument("files", nargs="*", default=["-"], metavar="FILE", help="as for `import`, or saved pages")
     predict.add_argument("--table", metavar="NAME|PATH", help="a Delta table, labelled in Spark")
     predict.add_argument("--task", metavar="COLUMN", help="default: each task that has a model")
     predict.add_argument("--output", metavar="PATH", help="a new .jsonl, .csv or .parquet file, or Delta table")

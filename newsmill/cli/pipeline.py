@@ -5,20 +5,22 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from newsmill.commoncrawl.catalogue import LISTING_SUFFIX, listed_files
-from newsmill.commoncrawl.client import Client
+from newsmill.cli.inputs import named_archives, outdated_files, unfinished_files
+from newsmill.code_version import code_version
 from newsmill.errors import NewsmillError
-from newsmill.files import STREAMED, InputFile, describe, find_archives
+from newsmill.files import InputFile, describe, find_archives
 from newsmill.lake import datasets, decisions
 from newsmill.lake.fetches import committed_segments
-from newsmill.lake.freshness import audit_inputs, is_current, stage_inputs
+from newsmill.lake.freshness import audit_inputs, has_same_code, is_current, stage_inputs
 from newsmill.lake.lake import Lake
+from newsmill.lake.migrations import upgrade
 from newsmill.lake.remembered_recipe import choose_recipe
 from newsmill.lake.schemas import SPLITS
-from newsmill.lake.sources import UNFINISHED, ReadFile, read_files, reading_settings
+from newsmill.lake.sources import ReadFile, read_files, reading_settings
 from newsmill.lake.state import StageRecord
 from newsmill.masks import NAME_REASON, Masks, configured_masks
-from newsmill.recipe.loading import SAMPLE_INPUT
+from newsmill.recipe.overrides import section_of
+from newsmill.spark.needs import needed_jars
 
 if TYPE_CHECKING:
     from newsmill.spark.tables import Tables
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 
 SMALL_PAGES = 10_000
 SMALL_BYTES = 32 << 20
+DOWNLOAD_SECTIONS = ("crawl", "sites", "other_hosts")
 
 
 class Pipeline:
@@ -34,59 +37,98 @@ class Pipeline:
     ) -> None:
         self.lake = lake
         self.recipe, self._to_remember = choose_recipe(lake.state.recipe, recipe, overrides, one_off)
+        self._state_before, self._named_recipe, self._given_overrides = lake.state.model_copy(), recipe, overrides
 
-    def tables(self, incoming: Sequence[InputFile] = (), *, large: bool = False) -> "Tables":
+    @property
+    def overrides(self) -> list[str]:
+        """The lasting ones in force: those that the lake remembers, and this command's."""
+        return self._to_remember.overrides
+
+    def tables(
+        self, incoming: Sequence[InputFile] = (), *, large: bool = False, others: Sequence[str] = ()
+    ) -> "Tables":
+        """`others` are any places outside the lake that Spark will read or write."""
         from newsmill.spark.session import start_spark
         from newsmill.spark.tables import Tables
 
         ingested = self.lake.state.stages.get("ingest")
         large |= bool(ingested and ingested.summary["pages"] >= SMALL_PAGES)
         large |= any(file.is_streamed for file in incoming) or sum(file.size for file in incoming) >= SMALL_BYTES
-        s3 = self.lake.location.startswith("s3") or self.recipe.crawl.base_url.startswith("s3")
-        jars = ["s3"] * s3 + ["spark-nlp"] * (self.recipe.baseline.tokenizer == "spark-nlp")
+        jars = needed_jars([self.lake.location, *others], self.recipe)
         return Tables(start_spark(self.recipe.spark, jars=jars, small=not large), self.lake)
 
-    def ingest(self, inputs: Sequence[str] = ()) -> None:
-        """Read the new or changed files among these and the downloads, and those whose settings have changed."""
+    def ingest(self, inputs: Sequence[str] = (), *, retry: bool = False) -> None:
+        """Read the new or changed files among these and the downloads, and those whose settings have changed.
+
+        `retry` adds the files whose download broke off earlier.
+        """
+        upgrade(self.lake)
         known = read_files(self.lake)
         segments = [path for path in committed_segments(self.lake) if path not in known]
-        files = {file.path: file for file in [*self._named_archives(inputs), *find_archives(segments)]}
+        files = {
+            file.path: file for file in [*named_archives(self.lake, self.recipe, inputs), *find_archives(segments)]
+        }
         if not files and not known:
             raise NewsmillError(
                 "The lake has no pages. Give archives with --input, or use `newsmill fetch` or `newsmill import`."
             )
-        for earlier, file in self._read_with_other_settings(known):
-            if earlier.import_options:
-                from newsmill.udfs.imports.articles import ImportOptions
-
-                self._import(file, ImportOptions.model_validate_json(earlier.import_options))
-            else:
-                files[file.path] = file
+        unnamed = [file for path, file in known.items() if path not in files]
+        outdated = outdated_files(unnamed, self.recipe)
+        self._import(_with_earlier_options(outdated))
+        files |= {file.path: file for earlier, file in outdated if not earlier.import_options}
+        files |= {file.path: file for file in (unfinished_files(unnamed, self.recipe) if retry else ())}
         settings = reading_settings(self.recipe)
         if unread := [
             file for path, file in files.items() if not (path in known and known[path].is_current(file, settings))
         ]:
             from newsmill.jobs import ingest
-            from newsmill.udfs.warc.framing import require_archives
+            from newsmill.udfs.warc.inputs import require_archives
 
             require_archives(unread)
             with self.writing():
                 ingest.run(self.tables(unread), unread, self.recipe)
         self._remember_recipe()
 
-    def import_file(self, location: str, options: "ImportOptions") -> None:
-        if not (file := describe(location)):
-            raise NewsmillError(f"There is no file {location}.")
-        earlier = read_files(self.lake).get(file.path)
-        if not (earlier and earlier.is_current(file, reading_settings(self.recipe, options.model_dump_json()))):
-            self._import(file, options)
+    def import_files(self, locations: Sequence[str], options: "ImportOptions") -> None:
+        """Earlier imports whose settings have changed are read with them, so that repeated rows are recognised."""
+        from newsmill.udfs.imports.tabular import find_tables
+
+        described = {path: describe(path) for path in find_tables(locations)}
+        if empty := [path for path, file in described.items() if not file]:
+            raise NewsmillError(f"The folder {empty[0]} is empty.")
+        upgrade(self.lake)
+        known, settings = read_files(self.lake), reading_settings(self.recipe, options.model_dump_json())
+        others = [file for path, file in known.items() if file.import_options and path not in described]
+        unread = {
+            file: options
+            for path, file in described.items()
+            if file and not (path in known and known[path].is_current(file, settings))
+        }
+        self._import(_with_earlier_options(outdated_files(others, self.recipe)) | unread)
         self._remember_recipe()
+
+    def forget_settings(self) -> None:
+        """After a failure: have the lake remember the recipe that it had before this command.
+
+        What decided a download stays, or else the next command would fetch other sites, or without the limit.
+        """
+        before, now = self._state_before, Lake(self.lake.location).state
+        if now.number == before.number or now.recipe != self._to_remember:
+            return
+        has_downloaded = any(now.stages.get(stage) != before.stages.get(stage) for stage in ("discover", "fetch"))
+        kept = [item for item in self._given_overrides if has_downloaded and section_of(item) in DOWNLOAD_SECTIONS]
+        named = self._named_recipe if has_downloaded or not before.recipe else None
+        remembered = choose_recipe(before.recipe, named, kept)[1] if named or kept else before.recipe
+        if remembered != now.recipe:
+            with self.lake.writing():
+                self.lake.publish(recipe=remembered)
 
     def curate(self) -> None:
         def work() -> None:
             from newsmill.jobs import curate
 
-            self._publish("curate", curate.run(self.tables(), self.recipe), *curate.Curated._fields)
+            summary = curate.run(self.tables(), self.recipe, reuse_signatures=has_same_code("curate", self.lake.state))
+            self._publish("curate", summary, *curate.Curated._fields)
 
         self._if_outdated("curate", work)
 
@@ -167,43 +209,12 @@ class Pipeline:
         assignment = self.lake.state.stages["assign"].summary
         return configured_masks(self.recipe, assignment["sites"], assignment["languages"])
 
-    def _import(self, file: InputFile, options: "ImportOptions") -> None:
-        from newsmill.jobs import import_articles
+    def _import(self, imports: dict[InputFile, "ImportOptions"]) -> None:
+        if imports:
+            from newsmill.jobs import import_articles
 
-        with self.writing():
-            import_articles.run(self.lake, lambda: self.tables([file]), file, options, self.recipe)
-
-    def _read_with_other_settings(self, known: dict[str, ReadFile]) -> Iterator[tuple[ReadFile, InputFile]]:
-        settings = {
-            options: reading_settings(self.recipe, options)
-            for options in {file.import_options for file in known.values()}
-        }
-        gone = []
-        for earlier in known.values():
-            if earlier.settings not in (settings[earlier.import_options], UNFINISHED):
-                if file := InputFile.streamed(earlier.path) if earlier.stamp == STREAMED else describe(earlier.path):
-                    yield earlier, file
-                else:
-                    gone.append(earlier.path)
-        if gone:
-            print(
-                f"{len(gone)} files read with other settings are gone ({gone[0]}, ...). Their pages stay as they were.",
-                file=sys.stderr,
-            )
-
-    def _named_archives(self, inputs: Sequence[str]) -> list[InputFile]:
-        named = [self._sample() if entry == SAMPLE_INPUT else entry for entry in inputs]
-        listings, client = [entry for entry in named if entry.endswith(LISTING_SUFFIX)], Client.alone(self.recipe.crawl)
-        listed = [file for listing in listings for file in listed_files(client, listing)]
-        return [*listed, *find_archives(entry for entry in named if entry not in listings)]
-
-    def _sample(self) -> str:
-        path = self.lake.path("raw", "synthetic-sample.warc.gz")
-        if not self.lake.fs.exists(path):
-            from newsmill.sample.crawl import sample_crawl
-
-            self.lake.replace_file("raw/synthetic-sample.warc.gz", sample_crawl())
-        return path
+            with self.writing():
+                import_articles.run(self.lake, lambda: self.tables(list(imports)), imports, self.recipe)
 
     def _if_outdated(self, stage: str, work: Callable[[], None]) -> None:
         if not is_current(stage, self.lake.state, self.recipe):
@@ -211,13 +222,16 @@ class Pipeline:
                 work()
 
     def _publish(self, stage: str, summary: dict[str, Any], *tables: str, **changes: Any) -> None:
-        record = StageRecord(inputs=stage_inputs(stage, self.lake.state, self.recipe), summary=summary)
+        record = StageRecord(
+            inputs=stage_inputs(stage, self.lake.state, self.recipe), summary=summary, code=code_version()
+        )
         self.lake.publish(*tables, stages={stage: record}, **changes)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         with self.lake.writing():
-            # Whatever this stage publishes carries the recipe that made it.
+            upgrade(self.lake)
+            # Whatever this stage publishes carries the recipe that made it, so that a killed command can be resumed.
             self.lake.state.recipe = self._to_remember
             yield
 
@@ -225,3 +239,12 @@ class Pipeline:
         if self.lake.state.recipe != self._to_remember:
             with self.writing():
                 self.lake.publish()
+
+
+def _with_earlier_options(outdated: list[tuple[ReadFile, InputFile]]) -> dict[InputFile, "ImportOptions"]:
+    """The imported ones among these files, each with the options of its last import."""
+    if not (imported := {file: earlier.import_options for earlier, file in outdated if earlier.import_options}):
+        return {}
+    from newsmill.udfs.imports.articles import ImportOptions
+
+    return {file: ImportOptions.model_validate_json(options) for file, options in imported.items()}

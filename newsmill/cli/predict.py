@@ -4,7 +4,7 @@ import io
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,52 +12,81 @@ import pyarrow.parquet as pq
 
 from newsmill.app.predictor import PREDICTED, Predictor
 from newsmill.batching import batches
-from newsmill.cli.extract import HTML_SUFFIXES, extracted_pages
+from newsmill.cli.extract import extracted_pages
 from newsmill.cli.output import new_file, print_json, text_output
 from newsmill.cli.pipeline import Pipeline
 from newsmill.errors import NewsmillError
+from newsmill.files import files_in, is_saved_page
 from newsmill.recipe.model import Recipe
-from newsmill.rows import TEXTS, Row
+from newsmill.rows import TEXTS, NumberedRow, Row
 from newsmill.spreadsheets import write_csv
-from newsmill.udfs.imports.tabular import MAX_LINE_LENGTH, column_key, read_rows
+from newsmill.udfs.imports.headers import column_key
+from newsmill.udfs.imports.json_files import MAX_LINE_LENGTH, json_array
+from newsmill.udfs.imports.tabular import find_tables, read_rows
 from newsmill.udfs.imports.values import to_names, to_text
 
 CSV_COLUMNS = ("id", "task", "prediction", "probability")
 JSON_OBJECT = re.compile(r'\s*\{\s*"')
-JSON_DOCUMENT = re.compile(r'\s*(?:(?:\[\s*\{|[\[{])\s*$|\[\s*\{\s*")')
-"""The start of an array, or of an object that is spread over lines. Read as text, each line would get a prediction."""
+JSON_ARRAY = re.compile(r'\s*\[\s*(?:$|\{\s*(?:$|"))')
+SPREAD_OBJECT = re.compile(r"\s*\{\s*$")
+"""The start of an object that is spread over lines. Read as text, each line would get a prediction."""
+STANDARD_INPUT = "-"
 
 
 def read_articles(
-    path: str, text_fields: set[str], columns: Mapping[str, str], encoding: str, recipe: Recipe
+    locations: Sequence[str], text_fields: set[str], columns: Mapping[str, str], encoding: str, recipe: Recipe
 ) -> Iterator[Row]:
-    """A row without an id gets its number."""
+    """A row without an id gets its number, counted through all the files."""
     theirs = {name: column_key(columns.get(name, name)) for name in ("id", *TEXTS, "authors")}
-    rows: Iterable[tuple[str, Row]]
-    if path == "-":
-        rows = _standard_input(encoding, [theirs[name] for name in text_fields])
-    elif path.lower().endswith(HTML_SUFFIXES):
-        rows = ((path, page | {"id": path}) for page in extracted_pages([path], recipe, use_rules=True))
-    else:
-        rows = read_rows(path, encoding, lambda name: column_key(name) in theirs.values())
-    seen = set[str]()
-    for number, (place, original) in enumerate(rows, 1):
+
+    def articles_of(path: str) -> Iterator[Row]:
+        if path == STANDARD_INPUT:
+            rows = _standard_input(encoding, [theirs[name] for name in text_fields])
+        elif _holds_saved_pages(path):
+            return _saved_pages(path, recipe)
+        else:
+            rows = read_rows(path, encoding, lambda name: column_key(name) in theirs.values())
+        return _as_articles(path, rows, text_fields, theirs)
+
+    paths = [path for name in locations for path in ([name] if name == STANDARD_INPUT else _as_named(name))]
+    for number, article in enumerate((article for path in paths for article in articles_of(path)), 1):
+        yield article | {"id": article["id"] or str(number)}
+
+
+def _as_named(location: str) -> list[str]:
+    """A page's id is its path, so a plain name stays as the user wrote it."""
+    return [location] if Path(location).exists() else find_tables([location])
+
+
+def _holds_saved_pages(path: str) -> bool:
+    return is_saved_page(path) or any(is_saved_page(file.path) for file in files_in(path))
+
+
+def _saved_pages(path: str, recipe: Recipe) -> Iterator[Row]:
+    for page in extracted_pages([path], recipe, use_rules=True):
+        yield page | {"id": path if is_saved_page(path) else page["file"]}
+
+
+def _as_articles(
+    path: str, rows: Iterable[NumberedRow], text_fields: set[str], theirs: dict[str, str]
+) -> Iterator[Row]:
+    is_first = True
+    for place, original in rows:
         values = {column_key(name): value for name, value in original.items()}
-        seen.update(values)
-        if number == 1 and (lacking := [name for name in sorted(text_fields) if theirs[name] not in seen]):
+        if is_first and (lacking := [name for name in sorted(text_fields) if theirs[name] not in values]):
             raise NewsmillError(
-                f"{place} has no `{theirs[lacking[0]]}`, which the model reads. "
+                f"{path}, {place} has no `{theirs[lacking[0]]}`, which the model reads. "
                 f"Name yours with --column {lacking[0]}=NAME."
             )
+        is_first = False
         try:
-            row: Row = {
+            yield {
                 name: (to_names if name == "authors" else to_text)(values.get(column))
                 for name, column in theirs.items()
             }
         except ValueError as error:
             raise NewsmillError(f"{path}, {place}: a value {error}.") from error
-        yield row | {"id": row["id"] or str(number)}
-    if not seen and path != "-":
+    if is_first and path != STANDARD_INPUT:
         raise NewsmillError(f"{path} has no rows.")
 
 
@@ -89,8 +118,8 @@ def predict_table(
 
     if not output:
         raise NewsmillError("Name the Delta table to write with --output.")
-    tables = pipeline.tables(large=True)
-    source, target = (spark_path(path if "://" in path else str(Path(path).resolve())) for path in (table, output))
+    tables = pipeline.tables(large=True, others=[table, output])
+    source, target = spark_path(table), spark_path(output)
     rows = tables.read(table) if table in pipeline.lake.versions() else tables.spark.read.format("delta").load(source)
     theirs = {name: columns.get(name, name) for name in ("id", *predictor.text_fields, "authors")}
     if lacking := [name for name, column in theirs.items() if column not in rows.columns and name != "authors"]:
@@ -111,15 +140,18 @@ def predict_table(
         rows.select(chosen).mapInArrow(predict, spark_schema(PREDICTED)).write.format("delta").save(target)
 
 
-def _standard_input(encoding: str, text_columns: list[str]) -> Iterator[tuple[str, Row]]:
-    """Each line is a JSON object, or else the text of one article."""
+def _standard_input(encoding: str, text_columns: list[str]) -> Iterator[NumberedRow]:
+    """A JSON array, or else lines that are each a JSON object or the text of one article."""
     stream = io.TextIOWrapper(sys.stdin.buffer, encoding)
     try:
         for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_LENGTH), ""), 1):
+            if number == 1 and JSON_ARRAY.match(line):
+                yield from json_array(stream, already_read=line)
+                return
             if len(line) == MAX_LINE_LENGTH:
                 raise NewsmillError(f"Line {number} is longer than {MAX_LINE_LENGTH:,} characters.")
-            if number == 1 and JSON_DOCUMENT.match(line):
-                raise NewsmillError("Standard input takes one JSON object a line. `jq -c` writes that.")
+            if number == 1 and SPREAD_OBJECT.match(line):
+                raise NewsmillError("Standard input takes an array, or one JSON object a line. `jq -c` writes that.")
             yield f"line {number}", json.loads(line) if JSON_OBJECT.match(line) else dict.fromkeys(text_columns, line)
-    except (UnicodeError, json.JSONDecodeError) as error:
-        raise NewsmillError(f"Standard input must be UTF-8 lines of text or of JSON objects: {error}") from error
+    except ValueError as error:
+        raise NewsmillError(f"Standard input must be UTF-8 lines of text, or JSON: {error}") from error

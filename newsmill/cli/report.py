@@ -7,9 +7,10 @@ from newsmill.cli.output import new_file
 from newsmill.cli.pipeline import Pipeline
 from newsmill.cli.status import lake_status
 from newsmill.hashing import fingerprint
+from newsmill.lake.lake import REPORT
 from newsmill.report.page import render_report
 
-REPORT, STATISTICS = "report.html", "_statistics.json"
+STATISTICS = "_statistics.json"
 
 
 def write_report(pipeline: Pipeline, output: str | None = None, *, with_text: bool = True) -> str:

@@ -1,5 +1,6 @@
 """`newsmill status`: the funnel from records to splits, and the scores on the current dataset."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pyarrow.compute as pc
@@ -7,7 +8,7 @@ from tabulate import tabulate
 
 from newsmill.cli.leaks import format_probes
 from newsmill.cli.output import printable
-from newsmill.lake.freshness import outdated_stages
+from newsmill.lake.freshness import outdated_stages, superseded_stages
 from newsmill.lake.lake import Lake
 from newsmill.lake.lookups import looked_up
 from newsmill.lake.runs import RunResult, scored_on
@@ -18,15 +19,16 @@ SHOWN_CLASSES = 30
 STAGE_ORDER = ("ingest", "extract", "filter", "dedup")
 
 
-def lake_status(lake: Lake, recipe: Recipe) -> dict[str, Any]:
-    """Counts of a stage that is out of date are left out: they would not add up with the others."""
-    outdated = outdated_stages(lake.state, recipe)
-    summaries = {stage: record.summary for stage, record in lake.state.stages.items() if stage not in outdated}
+def lake_status(lake: Lake, recipe: Recipe, overrides: Sequence[str] = ()) -> dict[str, Any]:
+    """Counts of a stage whose inputs have changed are left out: they would not add up with the others."""
+    superseded = superseded_stages(lake.state, recipe)
+    summaries = {stage: record.summary for stage, record in lake.state.stages.items() if stage not in superseded}
     audit = summaries.get("leaks")
     metrics = [row for row in lake.read_rows("metrics") if row["dataset"] == lake.state.dataset]
     return {
         "lake": lake.location,
         "recipe": recipe.name,
+        "overrides": list(overrides),
         **_download_counts(lake),
         **summaries.get("fetch", {}),
         **summaries.get("ingest", {}),
@@ -34,10 +36,10 @@ def lake_status(lake: Lake, recipe: Recipe) -> dict[str, Any]:
         **({"rejects": _in_stage_order(summaries["curate"]["rejects"])} if "curate" in summaries else {}),
         "split": summaries.get("assign"),
         "audit": audit
-        if audit and "assign" not in outdated and audit.get("assignment") == lake.state.stages["assign"].inputs
+        if audit and "assign" not in superseded and audit.get("assignment") == lake.state.stages["assign"].inputs
         else None,
         "dataset": lake.state.dataset and lake.path("datasets", lake.state.dataset),
-        "outdated": outdated,
+        "outdated": outdated_stages(lake.state, recipe),
         "tables": lake.versions(),
         "metrics": sorted(metrics, key=lambda row: (row["task"], row["run"], row["split"])),
     }
@@ -45,7 +47,8 @@ def lake_status(lake: Lake, recipe: Recipe) -> dict[str, Any]:
 
 def format_status(status: dict[str, Any], *, details: bool = False) -> str:
     parts = [
-        f"Lake {status['lake']}, recipe {status['recipe']}",
+        f"Lake {status['lake']}, recipe {status['recipe']}"
+        + "".join(f"\n  --set {printable(override)}" for override in status["overrides"]),
         tabulate(_funnel(status), tablefmt="plain", intfmt=",", preserve_whitespace=True),
     ]
     if note := (status["split"] or {}).get("note"):
@@ -66,9 +69,7 @@ def format_status(status: dict[str, Any], *, details: bool = False) -> str:
             f"The download is incomplete: up to {status['unfetched']:,} records are missing. Run `newsmill fetch`."
         )
     if status.get("unfinished_files"):
-        parts.append(
-            f"{status['unfinished_files']:,} files could not be downloaded. Run `newsmill ingest` on them again."
-        )
+        parts.append(f"{status['unfinished_files']:,} files could not be downloaded. `newsmill ingest` tries again.")
     if status["outdated"]:
         parts.append(f"Still to run: {', '.join(status['outdated'])}. `newsmill run` does so.")
     return "\n\n".join(parts)

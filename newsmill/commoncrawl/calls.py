@@ -13,6 +13,13 @@ from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO, NamedTuple, cast
 
 from newsmill.commoncrawl.budget import Budget, StoppedError
+from newsmill.errors import NewsmillError
+
+CONNECT_SECONDS = 20
+
+
+class DriverUnreachableError(NewsmillError):
+    """Unlike a stop, the driver cannot know of this, so the task must fail."""
 
 
 class Address(NamedTuple):
@@ -22,12 +29,15 @@ class Address(NamedTuple):
 
 
 class _Server(socketserver.ThreadingTCPServer):
-    daemon_threads = True
+    daemon_threads = allow_reuse_address = True
     request_queue_size = 1024
 
 
 @contextmanager
-def serving(bind_host: str, host: str, budget: Budget, **others: Callable[..., object]) -> Iterator[Address]:
+def serving(
+    bind_host: str, host: str, budget: Budget, port: int | None = None, **others: Callable[..., object]
+) -> Iterator[Address]:
+    """Without a `port`, on any free one."""
     functions: Mapping[str, Callable[..., object]] = {
         **{name: getattr(budget, name) for name in ("acquire", "succeeded", "failed")},
         **others,
@@ -43,7 +53,14 @@ def serving(bind_host: str, host: str, budget: Budget, **others: Callable[..., o
                     for line in self.rfile:
                         self.wfile.write(_encode(_answer(functions, *json.loads(line))))
 
-    with _Server((bind_host, 0), Handler) as server:
+    try:
+        server = _Server((bind_host, port or 0), Handler)
+    except OSError as error:
+        raise NewsmillError(
+            f"The driver cannot listen on {bind_host}, port {port or 'any'}: {error.strerror}. "
+            "Check crawl.driver_port and spark.driver.bindAddress."
+        ) from error
+    with server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield Address(host, server.server_address[1], secret)
@@ -67,7 +84,11 @@ class Driver:
             line.flush()
             reply = json.loads(line.readline())
         except (OSError, ValueError) as error:
-            raise StoppedError(f"Lost the connection to the driver at {self._address.host}: {error}") from error
+            raise DriverUnreachableError(
+                f"An executor on {socket.gethostname()} cannot reach the driver at {self._address.host}, port "
+                f"{self._address.port} ({error}). Open a port to the executors and name it with "
+                "--set crawl.driver_port=N, or correct spark.driver.host."
+            ) from error
         if "stopped" in reply:
             raise StoppedError(reply["stopped"])
         return reply["result"]
@@ -79,12 +100,14 @@ class Driver:
         if round_number:
             self.call("succeeded", round_number)
 
-    def failed(self, round_number: int, cause: str, detail: str, retry_after: float) -> None:
-        self.call("failed", round_number, cause, detail, retry_after)
+    def failed(self, round_number: int, cause: str, detail: str, retry_after: float) -> bool:
+        return bool(self.call("failed", round_number, cause, detail, retry_after))
 
     def _connection(self) -> BinaryIO:
         if not hasattr(self._own, "line"):
-            with socket.create_connection(self._address[:2]) as connection:
+            with socket.create_connection(self._address[:2], CONNECT_SECONDS) as connection:
+                # A call may wait for hours, during an outage.
+                connection.settimeout(None)
                 connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 self._own.line = connection.makefile("rwb")
             self._own.line.write(f"{self._address.secret}\n".encode())

@@ -11,7 +11,7 @@ import urllib3
 from urllib3 import BaseHTTPResponse
 
 from newsmill import __version__
-from newsmill.commoncrawl.budget import Budget, Permits
+from newsmill.commoncrawl.budget import Budget, Permits, StoppedError
 from newsmill.errors import NewsmillError
 from newsmill.files import filesystem, is_http
 from newsmill.recipe.model import Crawl
@@ -33,15 +33,28 @@ class RequestError(NewsmillError):
 
 
 class Client:
-    def __init__(self, settings: Crawl, permits: Permits) -> None:
-        self._settings, self._permits = settings, permits
+    def __init__(self, settings: Crawl, permits: Permits, attempts: int | None = None) -> None:
+        """Without a number of `attempts`, a request has the usual one, and waits out an outage on top."""
+        self._settings, self._permits, self._attempts = settings, permits, attempts
         about = "; ".join(filter(None, ("builds news datasets", settings.contact)))
         self._headers = {"User-Agent": f"newsmill/{__version__} ({about})", "Accept-Encoding": "identity"}
 
     @classmethod
     def alone(cls, settings: Crawl) -> "Client":
         """A client with a budget of its own, for when no job is running."""
-        return cls(settings, Budget(settings.requests_per_second, settings.backoff_seconds))
+        return cls(settings, Budget.of(settings))
+
+    def impatient(self, attempts: int) -> "Client":
+        """For a request that the command can do without, or should not wait hours for."""
+        return Client(self._settings, self._permits, attempts)
+
+    def has(self, url: str) -> bool:
+        """Whether the server offers this file right now."""
+        try:
+            self.impatient(1).attempt(lambda: self.open(url).close())
+        except (RequestError, StoppedError):
+            return False
+        return True
 
     def url(self, path: str) -> str:
         return self._settings.url(path)
@@ -51,7 +64,7 @@ class Client:
         return self.attempt(lambda: parse(self._read_once(self.url(path), start, length)))
 
     def attempt(self, request: Callable[[], T]) -> T:
-        attempts_left = ATTEMPTS
+        attempts_left = self._attempts or ATTEMPTS
         while True:
             round_number = self._permits.acquire()
             try:
@@ -59,8 +72,10 @@ class Client:
             except RequestError as error:
                 if error.cause in (NOT_FOUND, PAST_END):
                     raise
-                self._permits.failed(round_number, error.cause, error.detail, error.retry_after)
-                if not (attempts_left := attempts_left - 1):
+                is_outage = self._permits.failed(round_number, error.cause, error.detail, error.retry_after)
+                if self._attempts or not is_outage:
+                    attempts_left -= 1
+                if not attempts_left:
                     raise
             else:
                 self._permits.succeeded(round_number)
@@ -96,6 +111,8 @@ class Client:
         except PermissionError as error:
             raise RequestError("http_403", f"{error}. S3 needs AWS credentials") from error
         except Exception as error:  # Each storage library has exceptions of its own.
+            if re.search("Credential|Token", type(error).__name__):
+                raise NewsmillError(f"Reading {url} needs AWS credentials: {error}") from error
             is_past_end = "range is not satisfiable" in str(error).lower() or "InvalidRange" in repr(error.__cause__)
             raise RequestError(PAST_END if is_past_end else "storage_error", str(error)) from error
 
@@ -125,7 +142,9 @@ def _refusal(url: str, response: BaseHTTPResponse) -> RequestError:
 @cache
 def _pool(host: str, scheme: str) -> urllib3.PoolManager:
     """Connections outlive tasks, since Spark reuses its Python workers."""
-    proxy = None if urllib.request.proxy_bypass(host) else urllib.request.getproxies().get(scheme)
+    # From the environment alone: see newsmill.proxies.
+    proxies = urllib.request.getproxies_environment()
+    proxy = None if urllib.request.proxy_bypass_environment(host, proxies) else proxies.get(scheme)  # type: ignore[attr-defined]
     if proxy:
         return urllib3.ProxyManager(proxy, maxsize=256, timeout=TIMEOUT, retries=ONLY_REDIRECTS)
     return urllib3.PoolManager(maxsize=256, timeout=TIMEOUT, retries=ONLY_REDIRECTS)

@@ -1,6 +1,6 @@
 """A dataset's folder: its card, and the link to the current one."""
 
-import re
+import json
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from newsmill.recipe.model import Recipe, Text
 
 CARD = "README.md"
 PREPARATION = "masks.json"
+ORIGIN = "origin.json"
 
 
 class Preparation(BaseModel):
@@ -42,6 +43,7 @@ def is_written(lake: Lake, version: str) -> bool:
 def write_card(lake: Lake, version: str, recipe: Recipe, assignment: dict[str, Any], masks: Masks) -> None:
     preparation = Preparation(text=recipe.text, masks=masks)
     lake.replace_file(f"datasets/{version}/{PREPARATION}", preparation.model_dump_json(indent=1).encode())
+    record_origin(lake, version, [lake.state.tables["articles"]])
     rows = assignment["rows"]
     # Without this list `datasets.load_dataset` would merge train_small into train.
     files = [{"split": name, "path": f"{name}/*.parquet"} for name, count in rows.items() if count]
@@ -78,15 +80,36 @@ The text belongs to its publishers. Check their terms before you pass it on.
     lake.replace_file(f"datasets/{version}/{CARD}", card.encode())
 
 
+def written_versions(lake: Lake) -> list[str]:
+    lake.fs.invalidate_cache()
+    return [card.split("/")[-2] for card in lake.fs.glob(lake.path("datasets", "*", CARD))]
+
+
+def record_origin(lake: Lake, version: str, article_versions: list[int]) -> None:
+    lake.replace_file(f"datasets/{version}/{ORIGIN}", json.dumps({"articles": article_versions}).encode())
+
+
+def cited_by(lake: Lake, version: str) -> list[int] | None:
+    """The versions of `articles` that must stay readable for this dataset, or None if its record cannot be read."""
+    try:
+        return [
+            int(number) for number in json.loads(lake.fs.cat_file(lake.path("datasets", version, ORIGIN)))["articles"]
+        ]
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return None
+
+
+def all_article_versions(lake: Lake) -> list[int]:
+    latest = lake.latest_version("articles")
+    return [] if latest is None else list(range(latest + 1))
+
+
 def cited_versions(lake: Lake) -> set[int]:
-    """Of `articles`, as the datasets' cards name them."""
-    root = lake.path("datasets")
-    cards = [name for name in lake.fs.find(root, maxdepth=2) if name.endswith(f"/{CARD}")]
-    return {
-        int(found)
-        for card in cards
-        for found in re.findall(r"from version (\d+) of the Delta", lake.fs.cat_file(card).decode())
-    }
+    """Of `articles`, by any dataset. A dataset that does not say may be from any of them."""
+    lake.fs.invalidate_cache()
+    folders = lake.fs.ls(lake.path("datasets"), detail=True) if lake.fs.exists(lake.path("datasets")) else []
+    versions = [folder["name"].rstrip("/").rpartition("/")[2] for folder in folders if folder["type"] == "directory"]
+    return {number for version in versions for number in cited_by(lake, version) or all_article_versions(lake)}
 
 
 def link_current(lake: Lake) -> None:

@@ -19,13 +19,19 @@ class FetchLog:
 
     def __init__(self, lake: Lake) -> None:
         lake.fs.makedirs(lake.path(SEGMENTS), exist_ok=True)
-        self._table = DeltaTable.create(lake.table_path("fetches"), schemas.FETCHES, mode="ignore")
+        self._lake, self._options = lake, lake.delta_options()
+        self._table = DeltaTable.create(
+            lake.table_path("fetches"), schemas.FETCHES, mode="ignore", storage_options=self._options
+        )
         self._lock = threading.Lock()
 
     def append(self, outcomes: list[dict[str, Any]]) -> None:
         now = {"fetched_at": datetime.now(UTC)}
         rows = pa.Table.from_pylist([outcome | now for outcome in outcomes], schemas.FETCHES)
         with self._lock:
+            # A download outlasts temporary credentials.
+            if (options := self._lake.delta_options()) != self._options:
+                self._table, self._options = self._lake.delta_table("fetches"), options
             write_deltalake(self._table, rows, mode="append")
 
 

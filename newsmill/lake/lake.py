@@ -1,8 +1,7 @@
 """A lake: where its parts lie, and how a stage publishes its result."""
 
-import json
 import re
-import uuid
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,29 +12,38 @@ import pyarrow.compute as pc
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 from deltalake import DeltaTable, write_deltalake
-from pyarrow.fs import FileSystem, LocalFileSystem, SubTreeFileSystem
+from pyarrow.fs import FSSpecHandler, LocalFileSystem, PyFileSystem, SubTreeFileSystem
 
+from newsmill import s3
 from newsmill.errors import NewsmillError
-from newsmill.files import filesystem
+from newsmill.files import filesystem, is_s3, replace_local_file
 from newsmill.lake.lease import Lease
-from newsmill.lake.state import FORMAT_VERSION, StageRecord, State
+from newsmill.lake.state import StageRecord, State
+from newsmill.lake.state_files import KEPT_COPIES, STATE_FILE, StateFiles, copy_name
 from newsmill.progress import progress_bar
 
-STATE_FILE = "state.json"
+REPORT = "report.html"
 STAGING, CHECKPOINTS = "_staging", "_checkpoints"
 UNPINNED_TABLES = ("fetches", "metrics", "signatures", "annotations")
 """Each commit to these is complete in itself, so it needs no publishing."""
+SCHEMES = ("file", "s3", "s3a", "hdfs")
 UNUSABLE_IN_PATH = re.compile(r"[][{}*?|`]")
 
 
 class Lake:
     def __init__(self, location: str) -> None:
+        scheme, has_scheme, _ = location.partition("://")
+        if has_scheme and scheme not in SCHEMES:
+            raise NewsmillError(f"A lake cannot be at {scheme}://. Give a local or mounted folder, s3:// or hdfs://.")
         self.fs, self._root = filesystem(location)
         self.is_local = "file" in self.fs.protocol
         self.location = self._root if self.is_local else location.rstrip("/").replace("s3a://", "s3://")
         if unusable := UNUSABLE_IN_PATH.search(self.location):
             raise NewsmillError(f"Spark and Delta cannot use a path with {unusable[0]!r} in it: {self.location}")
-        self.state = self._read_state()
+        self.state_files = StateFiles(self.fs, self.location)
+        self.state, is_from_copy = self._read_state()
+        if is_from_copy:
+            print(f"{self.path(STATE_FILE)} is missing, damaged or old, so its newest copy is used.", file=sys.stderr)
         self._lease: Lease | None = None
 
     @classmethod
@@ -71,12 +79,25 @@ class Lake:
         latest = {table: self.latest_version(table) for table in UNPINNED_TABLES}
         return self.state.tables | {table: version for table, version in latest.items() if version is not None}
 
+    def delta_options(self) -> dict[str, str] | None:
+        """What delta-rs needs to reach the lake. It may hold credentials that end within minutes."""
+        return s3.delta_options(self.location) if is_s3(self.location) else None
+
+    def delta_table(self, table: str, version: int | None = None) -> DeltaTable:
+        """Without a version, at its newest commit."""
+        return DeltaTable(self.table_path(table), version=version, storage_options=self.delta_options())
+
     def arrow_dataset(self, table: str, version: int | None = None) -> ds.Dataset:
-        # delta-rs's own file system calls into Python from Arrow's threads, which can abort the process at exit.
-        path = self.table_path(table)
-        fs, root = (LocalFileSystem(), path) if self.is_local else FileSystem.from_uri(path)
-        published = DeltaTable(path, version=self.versions()[table] if version is None else version)
-        return published.to_pyarrow_dataset(filesystem=SubTreeFileSystem(root, fs))
+        # A file system in Python, such as delta-rs's own, is called from Arrow's threads, which can abort the process
+        # at exit. So Arrow's are used where it has one.
+        if self.is_local:
+            fs = LocalFileSystem()
+        else:
+            fs = s3.arrow_filesystem(self.location) if is_s3(self.location) else PyFileSystem(FSSpecHandler(self.fs))
+        published = self.delta_table(table, self.versions()[table] if version is None else version)
+        return published.to_pyarrow_dataset(
+            filesystem=SubTreeFileSystem(f"{self._root.rstrip('/')}/tables/{table}", fs)
+        )
 
     def read_rows(
         self, table: str, where: pc.Expression | None = None, columns: list[str] | None = None
@@ -105,7 +126,9 @@ class Lake:
 
     def write_rows(self, table: str, rows: pa.Table, replacing: str | None = None) -> None:
         """Overwrite a small table, or the part of it that matches `replacing`, without Spark."""
-        write_deltalake(self.table_path(table), rows, mode="overwrite", predicate=replacing)
+        write_deltalake(
+            self.table_path(table), rows, mode="overwrite", predicate=replacing, storage_options=self.delta_options()
+        )
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -117,8 +140,11 @@ class Lake:
         self.fs.makedirs(self._root, exist_ok=True)
         lease = Lease(self.fs, self.path("lease.json"))
         with lease.held():
-            self._lease, self.state = lease, self._read_state()
+            self.state, is_from_copy = self._read_state()
+            self._lease = lease
             try:
+                if is_from_copy:
+                    self.replace_file(STATE_FILE, self.state.model_dump_json(indent=1).encode())
                 yield
             finally:
                 self._lease = None
@@ -133,26 +159,24 @@ class Lake:
         assert self._lease, "publish() needs writing()"
         state = self.state.model_copy(
             update={
-                "format": FORMAT_VERSION,
+                "number": self.state.number + 1,
                 "tables": self.state.tables | {table: self.latest_version(table) for table in tables},
                 "stages": self.state.stages | (stages or {}),
                 **changes,
             }
         )
         self._lease.require()
-        self.replace_file(STATE_FILE, state.model_dump_json(indent=1).encode())
+        # The copy goes first, so that the newest one never lags behind what was published.
+        for name in (copy_name(state.number), STATE_FILE):
+            self.replace_file(name, state.model_dump_json(indent=1).encode())
         self.state = state
+        if state.number > KEPT_COPIES:
+            self.remove(copy_name(state.number - KEPT_COPIES))
 
     def replace_file(self, name: str, content: bytes) -> None:
         """Readers see the old content or the new, never a part."""
         if self.is_local:
-            draft = Path(self.path(f"{name}.{uuid.uuid4().hex}.tmp"))
-            draft.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                draft.write_bytes(content)
-                draft.replace(self.path(name))
-            finally:
-                draft.unlink(missing_ok=True)
+            replace_local_file(Path(self.path(name)), content)
         else:
             self.fs.pipe_file(self.path(name), content)
 
@@ -161,19 +185,5 @@ class Lake:
         if self.fs.exists(self.path(*parts)):
             self.fs.rm(self.path(*parts), recursive=True)
 
-    def _read_state(self) -> State:
-        path = self.path(STATE_FILE)
-        try:
-            record = json.loads(self.fs.cat_file(path))
-            if record["format"] > FORMAT_VERSION:
-                raise NewsmillError(
-                    f"{self.location} has format {record['format']}, and this release reads up to {FORMAT_VERSION}. "
-                    "Upgrade newsmill."
-                )
-            return State.model_validate(record)
-        except FileNotFoundError:
-            return State()
-        except NotADirectoryError as error:
-            raise NewsmillError(f"{self.location} is a file. --lake takes a folder.") from error
-        except (ValueError, KeyError, TypeError) as error:
-            raise NewsmillError(f"{path} is not a lake's state file. Restore it, or choose another folder.") from error
+    def _read_state(self) -> tuple[State, bool]:
+        return self.state_files.newest()

@@ -1,7 +1,7 @@
 """The `files` table: which files the lake has read, with what settings, and what was in them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import pyarrow as pa
 from pydantic import BaseModel, Field
@@ -16,7 +16,7 @@ from newsmill.recipe.model import Recipe
 READER_REVISION = 1
 """Raise it when the code gives different `pages` for the same files and recipe; lakes then read their files again."""
 UNFINISHED = "unfinished"
-"""In place of the settings of a file whose download broke off. It is read again when it is next named."""
+"""In place of the settings of a file whose download broke off."""
 
 
 class ReadFile(BaseModel):
@@ -27,6 +27,7 @@ class ReadFile(BaseModel):
     """None for an archive."""
     settings: str
     records: int
+    """Those of its last reading, and the pages that stay from earlier ones."""
     skipped: dict[str, int] = Field(default={})
 
     def is_current(self, file: InputFile, settings: str) -> bool:
@@ -51,10 +52,23 @@ def read_files(lake: Lake) -> dict[str, ReadFile]:
     return {file.path: file for file in files}
 
 
-def publish_pages(lake: Lake, newly_read: Iterable[ReadFile], pages: int) -> None:
-    files = read_files(lake) | {file.path: file for file in newly_read}
+def write_files(lake: Lake, files: dict[str, ReadFile]) -> None:
     rows = [file.model_dump() | {"path": lake.stored_name(file.path)} for file in files.values()]
     lake.write_rows("files", pa.Table.from_pylist(rows, schemas.FILES))
+
+
+def publish_pages(
+    lake: Lake,
+    newly_read: Iterable[ReadFile],
+    pages: int,
+    *,
+    forgotten: Collection[str] = (),
+    with_repeats: bool = False,
+) -> None:
+    """`forgotten` are the earlier paths of renamed files."""
+    files = {path: file for path, file in read_files(lake).items() if path not in forgotten}
+    files |= {file.path: file for file in newly_read}
+    write_files(lake, files)
     records = sum(file.records for file in files.values())
     skipped = sum((Counter(file.skipped) for file in files.values()), Counter[str]())
     skipped["repeated"] = records - skipped.total() - pages
@@ -66,4 +80,5 @@ def publish_pages(lake: Lake, newly_read: Iterable[ReadFile], pages: int) -> Non
         "skipped": dict((+skipped).most_common()),
         "pages": pages,
     }
-    lake.publish("pages", "files", stages={"ingest": StageRecord(inputs="", summary=summary)})
+    repeats = ["repeats"] if with_repeats and lake.latest_version("repeats") is not None else []
+    lake.publish("pages", "files", *repeats, stages={"ingest": StageRecord(inputs="", summary=summary)})

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class RememberedRecipe(BaseModel):
@@ -18,10 +18,14 @@ class StageRecord(BaseModel):
     inputs: str
     """A fingerprint of everything that the stage's result depends on."""
     summary: dict[str, Any]
+    code: str = ""
+    """The `code_version` that made the result, where that counts."""
 
 
 class State(BaseModel):
     format: int = FORMAT_VERSION
+    number: int = 0
+    """How many states have been published, this one included."""
     recipe: RememberedRecipe | None = None
     tables: dict[str, int] = Field(default={})
     stages: dict[str, StageRecord] = Field(default={})

@@ -3,26 +3,19 @@
 import json
 import re
 from collections.abc import Sequence
-from importlib.resources import files
+from functools import partial
 from pathlib import Path
 from typing import Any
-
-import yaml
 
 from newsmill.errors import NewsmillError
 from newsmill.recipe.base import read_yaml, validate
 from newsmill.recipe.model import CategoryMap, Recipe
+from newsmill.recipe.overrides import key_of, parse_override
+from newsmill.recipe.paths import YAML_SUFFIXES, absolute, map_paths, shipped
 from newsmill.recipe.sites import Site
 
 DEFAULT_RECIPE = "generic"
 MAX_EXTENDS = 20
-SAMPLE_INPUT = "sample:"
-YAML_SUFFIXES = (".yaml", ".yml")
-
-
-def shipped(kind: str) -> dict[str, Path]:
-    """The YAML files of a folder of conf/, by name."""
-    return {path.stem: path for path in sorted(Path(str(files("newsmill.conf") / kind)).glob("*.yaml"))}
 
 
 def locate_recipe(name_or_path: str, folder: Path = Path()) -> Path:
@@ -55,8 +48,9 @@ def experiment_overrides(name_or_path: str, section: str, folder: Path = Path(),
 
 
 def with_overrides(values: dict[str, Any], overrides: Sequence[str], origin: str) -> Recipe:
-    for override in overrides:
-        values = _merge(values, _resolve_names(_parse_override(override), Path()))
+    # `sites` implies a value of `other_hosts`, which must yield to one that the user gave.
+    for override in sorted(overrides, key=lambda override: key_of(override) == "other_hosts"):
+        values = _merge(values, _resolve_names(parse_override(override), Path()))
     return validate(Recipe, values, f"recipe {origin}" + (" or --set" if overrides else ""))
 
 
@@ -71,30 +65,21 @@ def _read_recipe(path: Path, extended_by: tuple[Path, ...]) -> dict[str, Any]:
 
 def _resolve_names(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     """Replace what a recipe only names, relative to its own folder: rules, maps and paths."""
-    resolved = dict(values)
-    if isinstance(sites := values.get("sites"), list):
-        resolved["sites"] = [load_site(entry, folder) if isinstance(entry, str) else entry for entry in sites]
+    resolved = map_paths(values, partial(absolute, folder=folder))
+    if isinstance(sites := resolved.get("sites"), list):
+        resolved["sites"] = [load_site(entry) if isinstance(entry, str) else entry for entry in sites]
         resolved.setdefault("other_hosts", "skip" if sites else "keep")
-    if isinstance(inputs := values.get("inputs"), list):
-        resolved["inputs"] = [
-            entry if entry == SAMPLE_INPUT or "://" in entry else str(folder.resolve() / Path(entry).expanduser())
-            for entry in map(str, inputs)
-        ]
-    if isinstance(labels := values.get("labels"), dict):
-        resolved["labels"] = labels = dict(labels)
-        if isinstance(name := labels.get("category_map"), str):
-            path = shipped("categories").get(name, folder / name)
-            labels["category_map"] = validate(CategoryMap, read_yaml(path), path)
-        if isinstance(name := labels.get("genders_file"), str) and "://" not in name:
-            labels["genders_file"] = str(folder.resolve() / Path(name).expanduser())
+    if isinstance(labels := resolved.get("labels"), dict) and isinstance(name := labels.get("category_map"), str):
+        path = shipped("categories").get(name, Path(name))
+        labels["category_map"] = validate(CategoryMap, read_yaml(path), path)
     return resolved
 
 
-def load_site(entry: str, folder: Path = Path()) -> Site:
+def load_site(entry: str) -> Site:
     """`entry` is a file of rules, a host, or a host with the path under which the site lies."""
     source = re.sub(r"^(https?://)?(www\.)?|/+$", "", entry.lower())
     host, slash, section = source.partition("/")
-    path = folder / entry if entry.endswith(YAML_SUFFIXES) else shipped("sites").get(source.replace("/", "-"))
+    path = Path(entry) if entry.endswith(YAML_SUFFIXES) else shipped("sites").get(source.replace("/", "-"))
     if path:
         return validate(Site, read_yaml(path), path)
     return validate(
@@ -102,19 +87,6 @@ def load_site(entry: str, folder: Path = Path()) -> Site:
         {"source": source, "hosts": [host], "path": slash + section},
         f"site {entry!r} (give a host, or a YAML file of rules)",
     )
-
-
-def _parse_override(override: str) -> dict[str, Any]:
-    key, equals, text = override.partition("=")
-    if not equals:
-        raise NewsmillError(f"--set {override}: write key=value, such as filters.min_content_length=300.")
-    try:
-        value = yaml.safe_load(text)
-    except (ValueError, yaml.YAMLError) as error:
-        raise NewsmillError(f"--set {override}: the value is not valid YAML. Put it in quotes.") from error
-    # Only the first dot nests, because Spark's own keys hold dots.
-    section, dot, inner = key.partition(".")
-    return {section: {inner: value} if dot else value}
 
 
 def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

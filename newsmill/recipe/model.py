@@ -62,6 +62,8 @@ class Crawl(Settings):
     tasks: PositiveInt | None = None
     connections: Annotated[int, Field(gt=0, le=256)] = 16
     backoff_seconds: PositiveFloat = 1
+    outage_retries: NonNegativeInt = 80
+    driver_port: Annotated[int, Field(gt=0, lt=65536)] | None = None
     commit_seconds: Annotated[float, Field(gt=0, le=60)] = 30
 
     @property

@@ -4,7 +4,9 @@ import logging
 import os
 import re
 import shutil
+import signal
 import sys
+import threading
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -19,8 +21,8 @@ from pyspark.sql import SparkSession
 
 from newsmill.errors import NewsmillError
 from newsmill.progress import polled_progress
-from newsmill.spark import shipping
-from newsmill.spark.jars import jar_paths
+from newsmill.spark import s3_access, shipping
+from newsmill.spark.jars import jar_paths, prefer_own_spark
 
 DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
 DEFAULTS = {
@@ -124,7 +126,8 @@ def _start_context(chosen: dict[str, str], jars: Sequence[str], small: bool) -> 
     if is_submitted:
         conf.setAll([(key, value) for key, value in chosen.items() if not conf.contains(key)])
     on_cluster = not is_local(conf.get("spark.master"))
-    for key, value in (DEFAULTS | _s3_settings() | (CLUSTER if on_cluster else LOCAL)).items():
+    s3_settings = s3_access.hadoop_settings(gateway.jvm) if "s3" in jars else {}
+    for key, value in (DEFAULTS | s3_settings | (CLUSTER if on_cluster else LOCAL)).items():
         conf.setIfMissing(key, value)
     extensions = [*(conf.get("spark.sql.extensions") or "").split(","), DELTA_EXTENSION]
     conf.set("spark.sql.extensions", ",".join(dict.fromkeys(filter(None, extensions))))
@@ -135,14 +138,22 @@ def _start_context(chosen: dict[str, str], jars: Sequence[str], small: bool) -> 
         "PYSPARK_PYTHON",
         conf.get("spark.pyspark.python") or (f"python3.{sys.version_info.minor}" if on_cluster else sys.executable),
     )
+    on_interrupt = signal.getsignal(signal.SIGINT)
     context = SparkContext(conf=conf)
+    if threading.current_thread() is threading.main_thread() and on_interrupt is not signal.default_int_handler:
+        # pyspark has replaced the program's own handler with one that calls Java in the middle of another call.
+        signal.signal(signal.SIGINT, on_interrupt)
     if on_cluster:
         shipping.ship(context, shipped)
+        s3_access.share_with_executors(context)
 
 
 def _launch_jvm(chosen: dict[str, str], needs: Sequence[str], small: bool) -> Any:
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
         raise NewsmillError("Spark needs Java 17 or 21, and none was found. Install it, or set JAVA_HOME.")
+    prefer_own_spark()
+    if "s3" in needs:
+        s3_access.lend_credentials_to_sdk_1()
     jars = [str(jar) for jar in jar_paths("delta", *needs)]
     if is_local(chosen.get("spark.master")):
         defaults = (
@@ -163,13 +174,6 @@ def _launch_jvm(chosen: dict[str, str], needs: Sequence[str], small: bool) -> An
             return launch_gateway(SparkConf().setAll(list(settings.items())), {"stdout": log, "stderr": log})
         except RuntimeError as error:
             raise NewsmillError(f"Spark did not start; it needs Java 17 or 21. See {log_path()}.") from error
-
-
-def _s3_settings() -> dict[str, str]:
-    """Hadoop ignores the variables by which every other S3 client finds a server that is not Amazon's."""
-    endpoint, region = os.environ.get("AWS_ENDPOINT_URL"), os.environ.get("AWS_REGION")
-    settings = {"endpoint": endpoint, "path.style.access": endpoint and "true", "endpoint.region": endpoint and region}
-    return {f"spark.hadoop.fs.s3a.{key}": value for key, value in settings.items() if value}
 
 
 def _laptop_settings() -> dict[str, str]:

@@ -4,7 +4,6 @@ import os
 import sys
 import tarfile
 from collections.abc import Iterator
-from importlib import import_module
 from importlib.metadata import Distribution, PackageNotFoundError, distribution
 from pathlib import Path
 
@@ -12,18 +11,18 @@ import platformdirs
 from packaging.requirements import Requirement
 from pyspark import SparkContext
 
+from newsmill.code_version import source_files
 from newsmill.hashing import fingerprint
 
 SETTING = "spark.newsmill.ship"
 CHOICES = ("all", "code", "none")
-SUBPACKAGES = ("udfs", "jobs", "training", "conf")
 NOT_SHIPPED = ("pyspark", "py4j", "openpyxl", "jinja2")
 """Spark brings the first two, and only the driver uses the others."""
 
 
 def ship(context: SparkContext, what: str) -> None:
     """`what` is `all`, `code` for executors that have the packages, or `none`."""
-    archives = (_code_files, _package_files)[: 2 - CHOICES.index(what)]
+    archives = {"all": [source_files, _package_files], "code": [source_files], "none": []}[what]
     folders = []
     for find in archives:
         archive = _archived(dict(find()))
@@ -31,22 +30,11 @@ def ship(context: SparkContext, what: str) -> None:
         folders.append(archive.stem)
     # Spark unpacks archives into each executor's working folder, and hands these variables to its Python workers.
     context.environment["PYTHONPATH"] = os.pathsep.join(filter(None, [*folders, context.environment.get("PYTHONPATH")]))
-    for name in ("ENDPOINT_URL", "REGION", "DEFAULT_REGION", "ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "SESSION_TOKEN"):
-        if value := os.environ.get(f"AWS_{name}"):
-            context.environment.setdefault(f"AWS_{name}", value)
-
-
-def _code_files() -> Iterator[tuple[str, Path]]:
-    for package in ("newsmill", *(f"newsmill.{name}" for name in SUBPACKAGES)):
-        folder = Path(next(iter(import_module(package).__path__)))
-        for file in folder.rglob("*"):
-            if file.suffix in (".py", ".yaml"):
-                yield f"{package.replace('.', '/')}/{file.relative_to(folder)}", file
 
 
 def _package_files() -> Iterator[tuple[str, Path]]:
     found: dict[str, Distribution] = {}
-    _add_requirements(distribution("newsmill"), {"s3"}, found)
+    _add_requirements(distribution("newsmill"), {"s3", "hdfs"}, found)
     for package in found.values():
         for file in package.files or ():
             if ".." not in file.parts and "tests" not in file.parts[1:-1] and Path(file.locate()).is_file():

@@ -7,8 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import newsmill
-from newsmill.errors import NewsmillError
+from newsmill.cli.parser import build_parser
+from newsmill.errors import NewsmillError, is_the_users_to_fix
+from newsmill.lake.lake import Lake
+from newsmill.lake.remembered_recipe import choose_recipe
+from newsmill.proxies import export_system_proxies
+from newsmill.recipe.loading import experiment_overrides
 from newsmill.spark.jars import jar_paths, spark_submit
+from newsmill.spark.needs import needed_jars
+from newsmill.spark.s3_access import lend_credentials_to_sdk_1
 
 FLAGS_WITHOUT_VALUE = ("--verbose", "-v", "--supervise", "--load-spark-defaults")
 
@@ -25,10 +32,26 @@ def submit_command(arguments: Sequence[str]) -> list[str]:
         raise NewsmillError(
             "Usage: bin/submit [SPARK OPTION ...] COMMAND --lake ... The driver runs here, in client mode."
         )
-    needs = [need for need, sign in (("s3", "s3a?://"), ("spark-nlp", "spark-nlp")) if re.search(sign, " ".join(rest))]
+    needs = _needed_jars(rest)
+    if "s3" in needs:
+        lend_credentials_to_sdk_1()
     jars = ",".join([*_own_jars(options), *map(str, jar_paths("delta", *needs))])
     main = Path(newsmill.__file__).with_name("__main__.py")
     return [str(spark_submit()), *(part for option in options for part in option), "--jars", jars, str(main), *rest]
+
+
+def _needed_jars(command: list[str]) -> list[str]:
+    """No jar can be added once Java runs, so the recipe is worked out here as the command will work it out."""
+    args = vars(build_parser().parse_args(command))
+    # Any address counts, also one inside a query.
+    addresses = re.findall(r"\w+://", " ".join(command))
+    if not args.get("lake"):
+        return needed_jars(addresses)
+    is_baseline = args["command"] == "baseline" and args["experiment"]
+    overrides = [*(experiment_overrides(args["experiment"], "baseline") if is_baseline else ()), *args["set"]]
+    remembered = None if args["command"] == "recover" else Lake(args["lake"]).state.recipe
+    recipe, _ = choose_recipe(remembered, args["recipe"], overrides)
+    return needed_jars([*addresses, *recipe.inputs], recipe)
 
 
 def _own_jars(options: list[tuple[str, ...]]) -> list[str]:
@@ -47,7 +70,10 @@ def _own_jars(options: list[tuple[str, ...]]) -> list[str]:
 if __name__ == "__main__":
     try:
         command = submit_command(sys.argv[1:])
-    except NewsmillError as error:
+    except Exception as error:
+        if not is_the_users_to_fix(error):
+            raise
         sys.exit(f"newsmill: {error}")
+    export_system_proxies()
     os.environ.setdefault("PYSPARK_DRIVER_PYTHON", sys.executable)
     os.execv(command[0], command)

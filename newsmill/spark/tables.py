@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import pyarrow as pa
 from pyspark import StorageLevel
@@ -11,6 +12,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
+from newsmill.errors import NewsmillError
 from newsmill.lake.lake import CHECKPOINTS, Lake
 from newsmill.spark.session import is_local
 
@@ -24,7 +26,8 @@ def spark_schema(schema: pa.Schema) -> StructType:
 
 
 def spark_path(location: str) -> str:
-    return re.sub("^s3://", "s3a://", location)
+    """Always with a scheme. Hadoop would look for a bare path in `fs.defaultFS`, which on a cluster is HDFS."""
+    return re.sub("^s3://", "s3a://", location) if "://" in location else f"file://{Path(location).absolute()}"
 
 
 def read_parquet(spark: SparkSession, schema: pa.Schema, folder: str) -> DataFrame:
@@ -65,6 +68,9 @@ def kept(frame: DataFrame) -> Iterator[DataFrame]:
 class Tables:
     def __init__(self, spark: SparkSession, lake: Lake) -> None:
         self.spark, self.lake = spark, lake
+        if lake.is_writing and not lake.state.number:
+            # The state comes before the first table, so that tables without one always mean that it was lost.
+            lake.publish()
         if lake.is_writing and not is_local(spark.sparkContext.master):
             spark.sparkContext.setCheckpointDir(spark_path(lake.path(CHECKPOINTS)))
 
@@ -99,11 +105,15 @@ class Tables:
         self.spark.sql(f"OPTIMIZE {self._identifier(name)}")
 
     def discard_unpublished(self, name: str) -> None:
-        """Undo what a killed stage committed, before adding to a table."""
-        published = self.lake.state.tables.get(name)
+        """Undo what a killed stage committed, before adding to a table. Its files stay, as an earlier version."""
+        published, latest = self.lake.state.tables.get(name), self.lake.latest_version(name)
+        if published == latest:
+            return
         if published is None:
-            self.lake.remove("tables", name)
-        elif published != self.lake.latest_version(name):
+            self.spark.sql(f"DELETE FROM {self._identifier(name)}")
+        elif latest is None or latest < published:
+            raise NewsmillError(f"{self.lake.table_path(name)} lacks its version {published}. Restore that folder.")
+        else:
             self.spark.sql(f"RESTORE TABLE {self._identifier(name)} TO VERSION AS OF {published}")
 
     def _write(self, name: str, rows: DataFrame, mode: str) -> None:

@@ -1,4 +1,5 @@
 import ast
+import gzip
 import os
 import re
 import shutil
@@ -10,9 +11,10 @@ import polars
 import pytest
 from datasets import load_dataset
 
+from newsmill import code_version
 from newsmill.lake import schemas
 from newsmill.sample.crawl import ARTICLES, PLANTED
-from support import ROOT, baseline_run, cli, cli_error, cli_json, real, snapshot, table
+from support import ROOT, article_html, baseline_run, cli, cli_error, cli_json, real, snapshot, table, warc_record
 
 HEAVY = {"pyspark", "torch", "transformers"}
 
@@ -121,6 +123,7 @@ def test_a_changed_threshold_parses_nothing_and_is_remembered(own_lake):
     assert (own_lake / "dataset").resolve() == own_lake / after["dataset"] != own_lake / before["dataset"]
     assert (own_lake / before["dataset"] / "README.md").exists()
 
+    (own_lake / before["dataset"] / "README.md").write_text("A card in my own words.")
     compacted = cli_json("compact", "--lake", own_lake, "--keep-hours", 0)[0]
     assert compacted["files"] < compacted["files_before"]
     assert cli_json("status", "--lake", own_lake)[0]["outdated"] == []
@@ -159,3 +162,50 @@ def test_the_scripts_name_a_missing_prerequisite(tmp_path):
             [ROOT / "bin/demo"], env=os.environ | {variable: str(tmp_path)}, capture_output=True, text=True
         )
         assert (done.returncode, expected in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("script", sorted(path.name for path in (ROOT / "bin").iterdir()))
+def test_the_scripts_are_posix_shell_which_macoss_bash_3_runs(script):
+    if not shutil.which("dash"):
+        pytest.skip("dash, a strictly POSIX shell, is not on the PATH")
+    text = (ROOT / "bin" / script).read_text()
+    assert text.startswith("#!/bin/sh\n") and not re.search(r"\[\[|\$\{@:|compgen|%q", text)
+    subprocess.run(["dash", "-n", ROOT / "bin" / script], check=True)
+
+
+def test_a_failed_command_leaves_no_override_and_status_shows_the_others(own_lake):
+    lake = ["--lake", own_lake]
+    cli("ingest", *lake, "--set", "split.seed=4")
+    assert "no column" in cli_error("curate", *lake, "--set", "tasks=[typo]")
+    assert "nothing to split" in cli_error("split", *lake, "--set", "filters.min_content_length=99999")
+    [status] = cli_json("status", *lake)
+    assert (status["overrides"], status["outdated"][0]) == (["split.seed=4"], "curate")
+    assert "--set split.seed=4" in cli("status", *lake)
+
+
+def test_an_upgrade_redoes_curate_the_audit_and_split_but_reads_and_trains_nothing(own_lake, tmp_path, monkeypatch):
+    [before] = cli_json("status", "--lake", own_lake)
+    installed = dict(code_version.source_files())
+    (tmp_path / "filters.py").write_text(installed["newsmill/jobs/filters.py"].read_text() + "CHANGED = True\n")
+    upgraded = installed | {"newsmill/jobs/filters.py": tmp_path / "filters.py"}
+    monkeypatch.setattr(code_version, "source_files", upgraded.items)
+    code_version.code_version.cache_clear()
+    try:
+        assert cli_json("status", "--lake", own_lake) == [before | {"outdated": ["curate", "assign", "split"]}]
+        [after] = cli_json("run", "--lake", own_lake)
+    finally:
+        code_version.code_version.cache_clear()
+    redone = {name for name, version in after["tables"].items() if version != before["tables"][name]}
+    assert redone == {"articles", "rejects", "duplicates", "signatures", "assignments", "leaks"}
+    assert (after["outdated"], after["dataset"]) == ([], before["dataset"])
+
+
+def test_extract_keeps_the_order_of_its_arguments_and_names_each_file(tmp_path):
+    (tmp_path / "z.html").write_text(article_html("The last letter"))
+    (tmp_path / "m.warc.gz").write_bytes(warc_record("http://a.example/1", article_html("From an archive")))
+    (tmp_path / "a.html.gz").write_bytes(gzip.compress(article_html("The first letter").encode()))
+    files = [str(tmp_path / name) for name in ("z.html", "m.warc.gz", "a.html.gz")]
+    assert [(page["file"], page["headline"]) for page in cli_json("extract", *files)] == list(
+        zip(files, ("The last letter", "From an archive", "The first letter"), strict=True)
+    )
+    assert f"File: {files[0]}" in cli("extract", "--explain", files[0])

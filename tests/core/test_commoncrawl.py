@@ -1,22 +1,29 @@
 import json
+import os
 import random
 import socket
+import sys
 import threading
 import time
+import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from newsmill import remote_files
 from newsmill.commoncrawl import stream, zipnum
 from newsmill.commoncrawl.budget import Budget, StoppedError
-from newsmill.commoncrawl.calls import Driver, serving
+from newsmill.commoncrawl.calls import Driver, DriverUnreachableError, serving
 from newsmill.commoncrawl.catalogue import crawl_ids, listed_files
 from newsmill.commoncrawl.client import Client, RequestError
 from newsmill.errors import NewsmillError
+from newsmill.proxies import export_system_proxies
 from newsmill.recipe.loading import load_recipe
 from newsmill.recipe.model import Crawl
+from servers import free_ports
 from standin import FAULTS, surt
 from support import real
 
@@ -82,8 +89,8 @@ def test_a_look_up_reads_little_of_a_large_index_despite_faults(standin):
 def test_an_outage_is_never_no_captures(standin, fault, where):
     standin.add_index("C", index_lines(["http://idnes.cz/1"]), 1)
     standin.fault = lambda path: fault if path.endswith(where) else None
-    with pytest.raises(RequestError):
-        look_up(client_of(standin), "idnes.cz")
+    with pytest.raises((RequestError, StoppedError)):
+        look_up(client_of(standin, outage_retries=9), "idnes.cz")
 
 
 @pytest.mark.parametrize("fault", [fault for fault in FAULTS if fault != "garbled"])
@@ -131,7 +138,7 @@ def test_the_driver_shares_its_budget_and_answers_no_stranger():
 
 
 def test_a_stream_resumes_where_it_dropped(standin, monkeypatch):
-    monkeypatch.setattr(stream, "WINDOW_BYTES", 10_000)
+    monkeypatch.setattr(remote_files, "WINDOW_BYTES", 10_000)
     standin.files["f"] = data = random.Random(0).randbytes(1_000_000)
     faults = iter(["short", "503", "short", "whole file", "reset"])
     standin.fault = lambda path: next(faults, None)
@@ -157,6 +164,7 @@ def test_dates_resolve_to_crawls_of_the_recorded_list(standin):
     with pytest.raises(NewsmillError, match="No crawl lies"):
         resolved("crawl.crawled_from=2040")
     standin.files["collinfo.json"] = b"[]"
+    standin.crawl_list_cache.unlink()
     with pytest.raises(NewsmillError, match="list of crawls"):
         resolved()
 
@@ -165,3 +173,76 @@ def test_the_recorded_listing(standin):
     files = listed_files(client_of(standin), str(real("data/warc/index/CC-MAIN-2016-50.warc.paths.gz")))
     assert len(files) == 51_200
     assert files[0].path.startswith(f"{standin.url}/crawl-data/CC-MAIN-2016-50/")
+
+
+def test_the_list_of_crawls_is_asked_for_once_a_day_and_outlasts_an_outage(standin, capsys):
+    standin.add_crawl("A", 2020, [])
+    recipe = load_recipe("generic", [f"crawl.base_url={standin.url}"])
+    assert crawl_ids(client_of(standin), recipe) == crawl_ids(client_of(standin), recipe) == ["A"]
+    assert len(standin.requests) == 1
+
+    standin.add_crawl("B", 2021, [])
+    standin.age_crawl_list()
+    standin.fault = lambda path: "503"
+    assert (crawl_ids(client_of(standin), recipe), len(standin.requests)) == (["A"], 2)
+    assert "Using that of" in capsys.readouterr().err
+    standin.fault = lambda path: None
+    assert crawl_ids(client_of(standin), recipe) == ["A", "B"]
+
+
+@pytest.mark.parametrize("fault", ["503", "reset"])
+def test_an_outage_is_waited_out_with_growing_pauses_and_a_word_to_the_user(standin, capsys, fault):
+    standin.files["f"], faults = b"data", iter([fault] * 14)
+    standin.fault = lambda path: next(faults, None)
+    assert client_of(standin).read("f", bytes) == b"data"
+    pauses = [later.time - earlier.time for earlier, later in pairwise(standin.requests)]
+    assert min(pauses[8:]) >= 256 * 0.001
+    notes = capsys.readouterr().err
+    assert "is not answering" in notes and notes.endswith("answering again.\n")
+
+
+def test_by_default_an_outage_is_waited_out_for_hours(capsys):
+    budget, rounds = Budget.of(Crawl()), 0
+    while not budget.stop_reason:
+        budget.failed(rounds, "http_503", "", 0)
+        rounds += 1
+    assert rounds == Crawl().outage_retries + 1
+    assert "another 5.2 hours" in capsys.readouterr().err.splitlines()[0]
+
+
+def test_one_file_that_always_fails_is_given_up_while_others_arrive(standin):
+    standin.files["good"], client = b"data", client_of(standin)
+    standin.fault = lambda path: "500" if path == "bad" else None
+
+    def fail_after_a_success():
+        client.read("good", bytes)
+        return client.open(client.url("bad"))
+
+    with pytest.raises(RequestError, match="http_500"):
+        client.attempt(fail_after_a_success)
+
+
+def test_the_drivers_port_can_be_set_and_a_closed_one_is_named():
+    [port] = free_ports(1)
+    with serving("127.0.0.1", "127.0.0.1", Budget(100, 1), port) as address:
+        assert (address.port, Driver(address).acquire()) == (port, 0)
+        with pytest.raises(NewsmillError, match="cannot listen"), serving("127.0.0.1", "", Budget(1, 1), port):
+            pass
+    with pytest.raises(DriverUnreachableError, match=rf"port {port} .*crawl\.driver_port"):
+        Driver(address).acquire()
+
+
+def test_workers_get_macos_proxies_from_the_environment_and_never_ask_the_system(standin, monkeypatch):
+    monkeypatch.setattr(
+        os, "environ", {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
+    )
+    with monkeypatch.context() as on_the_driver:
+        on_the_driver.setattr(sys, "platform", "darwin")
+        on_the_driver.setattr(urllib.request, "getproxies", lambda: {"http": standin.url})
+        export_system_proxies()
+    for name in ("getproxies", "proxy_bypass"):
+        monkeypatch.setattr(urllib.request, name, lambda *_: pytest.fail("this crashes a forked worker"))
+    # A proxy is asked for the whole address.
+    standin.files["http://mirror.example/f"], standin.files["f"] = b"through the proxy", b"direct"
+    assert client_of(standin).read("http://mirror.example/f", bytes) == b"through the proxy"
+    assert client_of(standin).read("f", bytes) == b"direct"

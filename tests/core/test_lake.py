@@ -74,3 +74,9 @@ def test_scores_agree_with_scikit_learn(pairs):
     scores = score(Counter(pairs))
     assert scores.f1_macro == pytest.approx(f1_score(truth, predicted, average="macro"))
     assert scores.f1_micro == pytest.approx(f1_score(truth, predicted, average="micro"))
+
+
+@pytest.mark.parametrize("location", ["gs://bucket/lake", "abfss://c@a.example/lake", "https://a.example/lake"])
+def test_a_lake_on_storage_that_is_not_supported_is_refused_at_once(location):
+    with pytest.raises(NewsmillError, match=r"cannot be at .* s3:// or hdfs://"):
+        Lake(location)

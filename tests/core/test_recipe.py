@@ -1,11 +1,14 @@
 import re
 
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from newsmill.errors import NewsmillError
 from newsmill.lake.remembered_recipe import choose_recipe
-from newsmill.recipe.loading import load_recipe, shipped
+from newsmill.recipe.loading import load_recipe
 from newsmill.recipe.model import Recipe
+from newsmill.recipe.paths import shipped
 from newsmill.recipe.sites import Layout, Site
 from support import ROOT, cli, cli_error
 
@@ -93,3 +96,50 @@ def test_a_bad_selector_is_named_with_its_file(tmp_path):
     (tmp_path / "site.yaml").write_text("{source: a, hosts: [a.cz], layouts: [{name: x, content: p, brief: 'p['}]}")
     with pytest.raises(NewsmillError, match=r"site.yaml: layouts.0.brief.0.select: 'p\[' is not a CSS selector"):
         load_recipe("generic", [f"sites=[{tmp_path / 'site.yaml'}]"])
+
+
+def remembering(*commands):
+    remembered = None
+    for overrides in commands:
+        recipe, remembered = choose_recipe(remembered, None, overrides)
+    return recipe, remembered
+
+
+SEEDS = st.integers(0, 3)
+OVERRIDES = st.one_of(
+    SEEDS.map("split.seed={}".format),
+    SEEDS.map("split={{seed: {}}}".format),
+    SEEDS.map("split={{test_small: {}}}".format),
+)
+
+
+@settings(max_examples=40)
+@given(st.lists(OVERRIDES, min_size=1, max_size=6))
+@example(["split.seed=1", "split={seed: 2}", "split.seed=3"])
+def test_overrides_over_several_commands_apply_in_the_order_given(overrides):
+    expected = {"seed": 0, "test_small": 10_000}
+    for override in overrides:
+        expected["seed" if "seed" in override else "test_small"] = int(re.search(r"\d", override)[0])
+    recipe, _ = remembering(*([override] for override in overrides), [])
+    assert recipe.split.model_dump(include=set(expected)) == expected
+
+
+def test_an_explicit_other_hosts_outlasts_new_sites():
+    assert remembering(["sites=[a.example]", "other_hosts=keep"], ["sites=[b.example]"])[0].other_hosts == "keep"
+
+
+def test_a_relative_path_in_an_override_means_the_same_from_another_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "site.yaml").write_text("{source: Own, hosts: [own.example]}")
+    (tmp_path / "map.yaml").write_text("classes: {Sport: []}")
+    overrides = ["sites=[site.yaml, b.example]", "labels={category_map: map.yaml}", "inputs=[warcs/*.gz]"]
+    recipe, remembered = remembering(overrides)
+    monkeypatch.chdir(ROOT)
+    assert choose_recipe(remembered, None, [])[0] == recipe
+    as_format_2_stored_it = remembered.model_copy(update={"overrides": overrides})
+    assert choose_recipe(as_format_2_stored_it, None, [])[0] == recipe
+
+    (tmp_path / "site.yaml").write_text("{source: Edited, hosts: [own.example]}")
+    assert choose_recipe(remembered, None, [])[0].sites[0].source == "Edited"
+    (tmp_path / "site.yaml").unlink()
+    assert choose_recipe(remembered, None, [])[0] == recipe

@@ -1,9 +1,11 @@
+import gzip
 import io
 import json
 import sys
 from pathlib import Path
 
 import numpy as np
+import pandas
 import polars
 import pyarrow.parquet as pq
 import pytest
@@ -12,9 +14,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 from newsmill.sample.crawl import sample_pages
+from newsmill.udfs.imports.tabular import read_rows
 from newsmill.udfs.linear.model import STAGE_FOLDER, LinearModel
 from newsmill.udfs.linear.terms import spaced_tokens
-from support import cli, cli_error, cli_json, real, snapshot, table
+from support import article_html, cli, cli_error, cli_json, prose, real, snapshot, table
 
 
 def test_the_model_predicts_alike_in_spark_and_without_and_bears_out_its_scores(sample_lake, spark, tmp_path):
@@ -59,12 +62,60 @@ def test_predict_reads_standard_input_and_keeps_text_text(sample_lake, monkeypat
     ]
 
 
-@pytest.mark.parametrize(
-    ("value", "indent"), [([{"content": "A"}], None), ([{"content": "A"}], 1), ({"content": "A"}, 1)]
-)
-def test_predict_does_not_take_a_json_document_for_lines_of_text(sample_lake, monkeypatch, value, indent):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(value, indent=indent).encode())))
-    assert "one JSON object a line" in cli_error("predict", "--lake", sample_lake, "--task", "source")
+def test_predict_takes_a_json_array_on_standard_input_and_no_spread_object(sample_lake, monkeypatch):
+    command = ["predict", "--lake", sample_lake, "--task", "source"]
+
+    def pipe(value, indent):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(value, indent=indent).encode())))
+
+    for indent in (None, 1):
+        pipe([{"id": "a", "content": "A"}, {"content": "B"}], indent)
+        assert [row["id"] for row in cli_json(*command)] == ["a", "2"]
+    pipe({"content": "A"}, 1)
+    assert "one JSON object a line" in cli_error(*command)
+
+
+def test_predict_takes_several_files_globs_and_folders(sample_lake, tmp_path):
+    (tmp_path / "pages").mkdir()
+    (tmp_path / "pages/a.html.gz").write_bytes(gzip.compress(article_html().encode()))
+    (tmp_path / "1.json").write_text(json.dumps([{"content": "A"}]))
+    (tmp_path / "2.json").write_text(json.dumps({"content": "B"}))
+    folder = sample_lake / "dataset/test_human"
+    rows = cli_json(
+        "predict", "--lake", sample_lake, "--task", "source", tmp_path / "*.json", tmp_path / "pages", folder
+    )
+    own_ids = pq.read_table(folder)["id"].to_pylist()
+    assert [row["id"] for row in rows] == ["1", "2", str(tmp_path / "pages/a.html.gz"), *own_ids]
+    assert all(row["prediction"] for row in rows)
+
+
+def test_ids_labels_and_text_survive_the_kaggle_export_and_predictions(spark, tmp_path):
+    labels = {"Sport": "-politics", "Science": '=HYPERLINK("x")'}
+    rows = [
+        {"category": label, "content": f"=1+1 {prose(name + str(n), name)}"}
+        for name, label in labels.items()
+        for n in range(30)
+    ]
+    (tmp_path / "a.json").write_text(json.dumps(rows))
+    lake, kaggle = ["--lake", tmp_path / "lake"], tmp_path / "kaggle"
+    cli("import", tmp_path / "a.json", "--as-is", *lake, "--set", "tasks=[category]")
+    cli("baseline", *lake, "--set", "baseline.c_grid=[100]")
+    cli("export", *lake, "--output", kaggle)
+    cli("predict", *lake, kaggle / "test.csv", "--output", tmp_path / "submission.csv")
+
+    # What a Kaggle scorer does.
+    joined = pandas.read_csv(kaggle / "solution.csv").merge(pandas.read_csv(tmp_path / "submission.csv"), on="id")
+    assert list(joined["prediction"]) == list(joined["category"])
+    assert set(joined["category"]) == {"-politics", "'" + labels["Science"]}
+    assert pandas.read_csv(kaggle / "train.csv")["content"].str.startswith("'=").all()
+    scores = cli_json("evaluate", *lake, "--predictions", tmp_path / "submission.csv")
+    assert [row["f1_macro"] for row in scores if row["model"] == "submission"] == [1]
+    read_back = [(row["category"], row["content"]) for _, row in read_rows(str(kaggle / "train.csv"), "utf-8", bool)]
+    assert read_back and set(read_back) <= {(row["category"], row["content"]) for row in rows}
+
+    (tmp_path / "new.csv").write_text("id,content\n-x7Fq,A\n@desk,B\n")
+    cli("predict", *lake, tmp_path / "new.csv", "--output", tmp_path / "labelled.csv")
+    assert list(pandas.read_csv(tmp_path / "labelled.csv")["id"]) == ["-x7Fq", "@desk"]
 
 
 def test_four_settings_and_a_task_without_labels_stops_no_other(own_lake, capsys):

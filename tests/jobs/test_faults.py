@@ -78,3 +78,25 @@ def test_three_runs_equal_one_and_reuse_their_signatures(sample_lake, tmp_path):
         cli(*RUN, lake, "--input", tmp_path / f"{part}.warc.gz", "--until", "split")
     assert_equal(lake, sample_lake)
     assert len(table(lake, "signatures")) == len(table(sample_lake, "signatures"))
+
+
+@pytest.mark.parametrize(
+    "sign",
+    [
+        "tables/pages/_delta_log/*.json",
+        *(pytest.param(sign, marks=pytest.mark.slow) for sign in ("lease.json", "state.json", "tables/signatures")),
+    ],
+)
+def test_ctrl_c_during_spark_prints_one_line(tmp_path, sign):
+    command = [sys.executable, "-m", "newsmill", *RUN, tmp_path]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as job:
+        while not any(tmp_path.glob(sign)):
+            assert job.poll() is None
+            time.sleep(0.02)
+        time.sleep(0.5)
+        # A terminal sends it to every process of the group.
+        os.killpg(job.pid, signal.SIGINT)
+        lines = job.communicate()[1].splitlines()
+    said = [line for line in lines if line and not line.startswith(("ingest:", "curate:"))]
+    assert (job.returncode, [line[:21] for line in said]) == (130, ["newsmill: interrupted"]), said
+    assert not (tmp_path / "lease.json").exists()

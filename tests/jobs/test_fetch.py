@@ -7,13 +7,18 @@ import sys
 import time
 from bisect import bisect_left
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+import pyarrow.parquet as pq
 import pytest
 
+from newsmill.commoncrawl.calls import serving
+from newsmill.jobs import budgeted
 from newsmill.lake.lake import Lake
+from servers import free_ports
+from standin import old_columnar_index
 from support import article_html, cli, cli_error, cli_json, real, table, warc_record
 
 pytestmark = pytest.mark.usefixtures("spark")
@@ -72,6 +77,7 @@ def test_from_a_sites_name_to_a_dataset_and_through_a_manifest_to_the_same_datas
         assert (lake / fetch["segment"]).read_bytes()[fetch["segment_offset"] :].startswith(original)
 
     standin.requests.clear()
+    standin.age_crawl_list()
     standin.add_crawl("CC-MAIN-2022-10", 2022, [story(1, 2022), story(23, 2022)])
     [status] = cli_json("run", "--lake", lake, "--until", "split")
     assert numbers(lake) == [*range(24), 100]
@@ -134,7 +140,7 @@ def test_an_outage_of_the_index_keeps_earlier_crawls_and_a_changed_rule_looks_up
     standin.add_crawl("A", 2020, [story(1), story(2)])
     standin.add_crawl("B", 2021, [story(3, 2021)])
     standin.fault = lambda path: "503" if "B/indexes/cdx" in path else None
-    assert "503" in cli_error("discover", *flags(standin, tmp_path))
+    assert "503" in cli_error("discover", *flags(standin, tmp_path, "crawl.outage_retries=3"))
     assert len(table(tmp_path, "captures")) == 2
     standin.fault = lambda path: None
     [status] = cli_json(
@@ -218,3 +224,78 @@ def test_a_lake_made_from_files_never_starts_a_download_unasked(standin, tmp_pat
     assert "Leave out --input" in cli_error("run", "--lake", tmp_path / "lake", "--input", tmp_path, "--until", "fetch")
     assert standin.requests == []
     assert "captures" not in Lake(str(tmp_path / "lake")).versions()
+
+
+def test_a_download_goes_on_by_itself_after_an_outage(standin, tmp_path, capsys):
+    standin.add_crawl("A", 2020, map(story, range(6)))
+    outage = iter([None, None, *["503"] * 40])
+    standin.fault = lambda path: next(outage, None) if "segments" in path else None
+    [result] = cli_json("fetch", *flags(standin, tmp_path, "crawl.backoff_seconds=0.0005", "crawl.connections=2"))
+    assert (result["fetched"], result["failures"]) == (6, {})
+    assert "Waiting" in capsys.readouterr().err
+
+
+def test_a_streamed_file_that_is_missing_after_a_rule_edit_keeps_its_pages_and_is_retried(standin, tmp_path, capsys):
+    standin.files["a.warc.gz"] = archive = story(1) + story(2)
+    cli("ingest", "--input", f"{standin.url}/a.warc.gz", *flags(standin, tmp_path))
+    del standin.files["a.warc.gz"]
+    rules = "sites=[{source: A, hosts: [a.example], layouts: [{name: x, content: article}]}]"
+    assert "not_found" in cli_error("run", "--until", "curate", "--lake", tmp_path, "--set", rules)
+    assert (numbers(tmp_path), len(table(tmp_path, "articles"))) == ([1, 2], 2)
+
+    before = Lake(str(tmp_path)).state
+    assert "1 files could not be downloaded" in cli("ingest", "--lake", tmp_path)
+    assert "still cannot be downloaded" in capsys.readouterr().err
+    assert Lake(str(tmp_path)).state == before
+
+    standin.files["a.warc.gz"] = archive
+    assert cli_json("ingest", "--lake", tmp_path)[0]["unfinished_files"] == 0
+    assert [page["rule"] for page in table(tmp_path, "pages")] == ["A/x"] * 2
+
+
+@pytest.mark.parametrize("index", ["static", "columnar"])
+def test_a_crawl_of_2015_whose_index_has_no_status_and_an_arc_crawl_without_a_table(standin, tmp_path, index):
+    records = [
+        story(1, 2015, warc_headers={"WARC-Truncated": "length"}),
+        story(2, 2015, headers={"Content-Type": "image/png"}),
+    ]
+    bare = {f"{SITE}/news/{number}": {"status": None, "mime": None} for number in (1, 2)}
+    standin.add_crawl("CC-MAIN-2012", 2012, [story(3, 2012)])
+    standin.add_crawl("CC-MAIN-2015-11", 2015, records, changes=bare)
+    for path, content in standin.files.items():
+        if index == "static" or "collections/CC-MAIN-2015-11" not in path:
+            (tmp_path / "base" / path).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / "base" / path).write_bytes(content)
+    (folder := tmp_path / "base/cc-index/table/cc-main/warc/crawl=CC-MAIN-2015-11/subset=warc").mkdir(parents=True)
+    pq.write_table(old_columnar_index(standin.entries[1:]), folder / "part-0.parquet")
+
+    settings = [
+        f"crawl.base_url=file://{tmp_path}/base",
+        f"crawl.index={index}",
+        "crawl.crawls=[CC-MAIN-2012, CC-MAIN-2015-11]",
+    ]
+    [status] = cli_json("run", "--until", "ingest", *flags(standin, tmp_path / "lake", *settings))
+    assert (status["captures"], status["skipped"], numbers(tmp_path / "lake")) == (3, {"not_html": 1}, [1, 3])
+
+
+def test_an_executor_that_cannot_reach_the_driver_says_so(standin, tmp_path, monkeypatch):
+    standin.add_crawl("A", 2020, [story(1)])
+    port, closed = free_ports(2)
+    cli("discover", *flags(standin, tmp_path, f"crawl.driver_port={port}"))
+
+    @contextmanager
+    def behind_a_firewall(*arguments, **functions):
+        with serving(*arguments, **functions) as address:
+            assert address.port == port
+            yield address._replace(port=closed)
+
+    monkeypatch.setattr(budgeted, "serving", behind_a_firewall)
+    error = cli_error("fetch", "--lake", tmp_path)
+    assert f"cannot reach the driver at 127.0.0.1, port {closed}" in error and "crawl.driver_port" in error
+
+
+def test_a_failure_after_a_download_keeps_its_sites_and_limit_and_no_other_override(standin, tmp_path):
+    standin.add_crawl("A", 2020, map(story, range(3)))
+    assert "no column" in cli_error("run", "--limit", 1, *flags(standin, tmp_path, "tasks=[typo]"))
+    [status] = cli_json("run", "--lake", tmp_path, "--until", "curate")
+    assert (status["fetched"], status["articles"], "crawl.limit=1" in status["overrides"]) == (1, 1, True)

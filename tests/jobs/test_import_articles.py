@@ -64,3 +64,49 @@ def test_any_column_can_be_a_task_and_the_lake_drafts_its_category_map(tmp_path)
     )
     assert (result["task"], result["details"]["labels"]) == ("reader_mood", ["0", "1"])
     assert "the map lacks: no (15)" in cli("status", *lake)
+
+
+def numbered(ids):
+    return [{"id": number, "content": f"Text {number}"} for number in ids]
+
+
+def external_ids(lake):
+    return sorted(int(page["external_id"]) for page in table(lake, "pages"))
+
+
+def test_a_row_stays_while_any_file_that_brought_it_holds_it(tmp_path):
+    lake, first, second = tmp_path / "lake", tmp_path / "a.jsonl", tmp_path / "b.jsonl"
+    cli("import", write(first, *numbered(range(10))), "--lake", lake, "--as-is")
+    [status] = cli_json("import", write(second, *numbered(range(20))), "--lake", lake)
+    assert (status["pages"], status["skipped"]) == (20, {"repeated": 10})
+    ids = {page["id"] for page in table(lake, "pages")}
+
+    [status] = cli_json("import", write(first, *numbered([30])), "--lake", lake)
+    assert (external_ids(lake), status["skipped"]) == ([*range(20), 30], {})
+    assert ids < {page["id"] for page in table(lake, "pages")}
+    assert not any(page["as_is"] for page in table(lake, "pages")), "they are now the second file's rows"
+
+    cli("import", renamed := second.rename(tmp_path / "c.jsonl"), "--lake", lake)
+    [status] = cli_json("import", write(renamed, *numbered([5])), "--lake", lake)
+    assert (external_ids(lake), status["files"]) == ([5, 30], 2)
+
+
+def test_several_files_a_glob_and_the_folder_of_our_own_dataset(tmp_path, sample_lake):
+    write(tmp_path / "1.jsonl", *numbered([1, 2]))
+    write(tmp_path / "2.jsonl", *numbered([2, 3]))
+    (tmp_path / "3.json").write_text(json.dumps(numbered([4]), indent=1))
+    lake = ["--lake", tmp_path / "lake"]
+    assert "no file" in cli_error("import", tmp_path / "1.jsonl", tmp_path / "*.csv", *lake)
+    assert "several tables (test, test_human" in cli_error("import", sample_lake / "dataset", *lake)
+    [status] = cli_json("import", tmp_path / "*.jsonl", tmp_path / "3.json", sample_lake / "dataset/test_human", *lake)
+    assert (status["files"], status["pages"], status["skipped"]) == (4, 14, {"repeated": 1})
+    assert cli_json("import", sample_lake / "dataset/test_human/", *lake) == [status]
+
+
+def test_a_change_of_time_zone_keeps_a_row_that_two_files_hold_single(tmp_path):
+    row = {"id": 1, "content": "Text", "published": "2024-01-31T23:30:00Z"}
+    cli("import", write(tmp_path / "a.jsonl", row), write(tmp_path / "b.jsonl", row), "--lake", tmp_path / "lake")
+    [before] = table(tmp_path / "lake", "pages")
+    cli("ingest", "--lake", tmp_path / "lake", "--set", "timezone=Asia/Tokyo")
+    [after] = table(tmp_path / "lake", "pages")
+    assert (after["id"], after["published"].day) == (before["id"], 1)

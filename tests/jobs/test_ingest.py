@@ -1,3 +1,4 @@
+import gzip
 import random
 import shutil
 
@@ -61,10 +62,10 @@ def test_a_stage_killed_before_publishing_leaves_the_last_good_state(tmp_path, m
         file.write_bytes(crawl(number))
     publish = ingest.publish_pages
 
-    def die_on_second_file(lake, read, pages):
+    def die_on_second_file(lake, read, pages, **options):
         if read[0].path == str(files[1]):
             raise KeyboardInterrupt
-        publish(lake, read, pages)
+        publish(lake, read, pages, **options)
 
     with monkeypatch.context() as patch:
         patch.setattr(ingest, "COMMIT_BYTES_PER_CORE", 1)
@@ -88,3 +89,62 @@ def test_an_empty_archive_gives_an_empty_lake_and_a_clear_end(tmp_path):
     (tmp_path / "a.warc.gz").touch()
     assert "nothing to split" in cli_error("run", "--lake", tmp_path / "lake", "--input", tmp_path / "a.warc.gz")
     assert cli_json("status", "--lake", tmp_path / "lake")[0]["articles"] == 0
+
+
+def with_rules(tmp_path, layout="x"):
+    (tmp_path / "a.yaml").write_text(
+        f"{{source: A, hosts: [a.example], layouts: [{{name: {layout}, content: article}}]}}"
+    )
+    return ["--lake", tmp_path / "lake", "--set", f"sites=[{tmp_path / 'a.yaml'}]"]
+
+
+def test_a_shortened_archive_keeps_its_pages_and_its_old_copy_brings_them_up_to_date(tmp_path):
+    lake, archive = tmp_path / "lake", tmp_path / "a.warc.gz"
+    archive.write_bytes(crawl(0, 1, 2))
+    cli("ingest", "--lake", lake, "--input", archive)
+    archive.write_bytes(crawl(0))
+    cli("ingest", "--lake", lake, "--input", archive)
+    [status] = cli_json("ingest", *with_rules(tmp_path))
+    assert sorted(page["rule"] for page in table(lake, "pages")) == ["A/x", "generic", "generic"]
+    assert (status["records"], status["skipped"]) == (3, {})
+
+    (tmp_path / "backup.warc.gz").write_bytes(crawl(0, 1, 2))
+    cli("ingest", "--lake", lake, "--input", tmp_path / "backup.warc.gz")
+    assert [page["rule"] for page in table(lake, "pages")] == ["A/x"] * 3
+
+
+def test_a_renamed_archive_gets_new_rules_and_is_counted_once(tmp_path):
+    lake, archive = tmp_path / "lake", tmp_path / "a.warc.gz"
+    archive.write_bytes(crawl(0, 1) + warc_record("http://b.example/2", article_html()))
+    cli("ingest", "--lake", lake, "--input", archive)
+    [status] = cli_json("ingest", "--input", archive.rename(tmp_path / "b.warc.gz"), *with_rules(tmp_path))
+    assert (status["files"], status["records"], status["skipped"]) == (1, 3, {"other_host": 1})
+    cli("ingest", *with_rules(tmp_path, "y"))
+    assert [page["rule"] for page in table(lake, "pages")] == ["A/y"] * 2
+
+
+def test_a_folder_of_saved_pages_with_the_lake_inside(tmp_path):
+    def saved(number, address):
+        return article_html(f"Story {number}", head=f'<link rel="canonical" href="{address}">').encode()
+
+    (tmp_path / "more").mkdir()
+    (tmp_path / "1.html").write_bytes(saved(1, "https://a.example/news/1"))
+    (tmp_path / "more/2.HTML.gz").write_bytes(gzip.compress(saved(2, "https://a.example/")))
+    (tmp_path / "more/3.htm").write_bytes(saved(3, "https://a.example/"))
+    (tmp_path / "4.html").write_bytes(saved(4, "https://b.example/4"))
+    (tmp_path / "5.html").write_text(article_html("Story 5"))
+    (tmp_path / "._1.html").write_bytes(b"\0\5\26\7")
+    command = ["run", "--lake", tmp_path / "lake", "--input", tmp_path, "--until", "curate"]
+    [status] = cli_json(*command)
+    assert sorted((row["headline"], row["source"] or "") for row in table(tmp_path / "lake", "articles")) == [
+        ("Story 1", "a.example"),
+        ("Story 2", "a.example"),
+        ("Story 3", "a.example"),
+        ("Story 4", "b.example"),
+        ("Story 5", ""),
+    ]
+    assert cli_json(*command) == [status]
+
+    (tmp_path / "5.html").rename(tmp_path / "6.html")
+    [status] = cli_json(*command, "--set", "sites=[a.example]")
+    assert (status["files"], status["skipped"], status["articles"]) == (5, {"other_host": 1}, 4)

@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import get_cosine_schedule_with_warmup, get_linear_schedule_with_warmup
 
-from newsmill.recipe.loading import experiment_overrides, load_recipe, shipped
+from newsmill.recipe.loading import experiment_overrides, load_recipe
 from newsmill.recipe.model import Training
+from newsmill.recipe.paths import shipped
 from newsmill.training.objectives.mlm import corrupted
 from newsmill.training.schedules import HEAD, global_batches, learning_rate
 

@@ -1,14 +1,20 @@
+import sys
+import unicodedata
+from itertools import pairwise
+
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from newsmill.folding import fold
 from newsmill.language_model import language_model_path
 from newsmill.recipe.model import Filters
 from newsmill.udfs.language import measure_language
 from newsmill.udfs.normalize import normalize_text
 from newsmill.udfs.quality import measure_quality
 from newsmill.udfs.urls import article_key
+from newsmill.unicode_forms import normalize_unicode
 from support import prose, real
 
 CZECH = "Městská rada včera schválila opravu mostu, která potrvá tři měsíce a omezí dopravu v celém centru.\n" * 8
@@ -86,3 +92,31 @@ def test_real_czech_articles_pass_the_language_rule(corpus):
 def test_quality_counts_punctuation_as_words(tokenizer):
     assert measure_quality("Ano, přišli tři!", tokenizer) == (5, 14 / 5, 5 / 16, 2 / 16)
     assert measure_quality(" ", tokenizer).words is None
+
+
+MARKS = "\u0301\u0316\u0327\u0344\u0f73\uff9e\u05b0"
+
+
+@given(st.lists(st.text(MARKS, min_size=20, max_size=50) | st.text("aeｶ-ǆ한 ", max_size=2), max_size=6).map("".join))
+def test_presorting_long_runs_of_marks_changes_no_result(text):
+    for form in ("NFKC", "NFKD"):
+        assert normalize_unicode(form, text) == unicodedata.normalize(form, text)
+
+
+def test_every_run_of_marks_reaches_pythons_quadratic_sort_already_in_order(monkeypatch):
+    marks = [
+        chr(code)
+        for code in range(sys.maxunicode)
+        if unicodedata.combining(unicodedata.normalize("NFKD", chr(code))[0])
+    ]
+    normalize, disordered = unicodedata.normalize, []
+
+    def watched(form, text):
+        classes = [unicodedata.combining(character) for character in text]
+        disordered.extend(pair for pair in pairwise(classes) if pair[0] > pair[1] > 0)
+        return normalize(form, text)
+
+    monkeypatch.setattr(unicodedata, "normalize", watched)
+    run = "a" + "".join(marks) * 100
+    assert len(normalize_text(run)) > 90_000 and len(fold(run)) > 0
+    assert disordered == []

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from selectolax.lexbor import LexborHTMLParser
 
+from newsmill.files import is_http
 from newsmill.recipe.model import Recipe
 from newsmill.recipe.sites import Site
 from newsmill.udfs.article_urls import url_problem
@@ -29,6 +30,7 @@ MAX_BREADCRUMBS = 10
 class Extraction:
     """An article's fields as published, or in `problem` the reason why the page is not one."""
 
+    url: str | None = None
     source: str | None = None
     rule: str | None = None
     problem: str | None = None
@@ -73,34 +75,33 @@ class Extractor:
         return self._recipe.other_hosts == "keep" or self.site_of(url) is not None
 
     def extract(self, capture: Capture) -> Extraction:
-        problem = capture.problem
+        url = capture.url
         try:
-            if not problem:
-                return self._extract(capture)
+            _refuse(capture.problem or (url and url_problem(url, self.site_of(url))))
+            tree = parse_page(capture.payload, capture.content_type)
+            url = url or _own_url(tree)
+            return self._read_article(tree, url or "", capture.captured_at)
         except UnusablePageError as error:
             problem = str(error)
         except Exception:  # One page in millions must not end a job of hours. It is recorded, and the log has the rest.
-            logging.getLogger(__name__).exception("Extraction failed for %s", capture.url)
+            logging.getLogger(__name__).exception("Extraction failed for %s", url)
             problem = "extraction_failed"
-        return Extraction(self.source_of(capture.url or ""), problem=problem)
+        return Extraction(url, self.source_of(url or ""), problem=problem)
 
-    def _extract(self, capture: Capture) -> Extraction:
-        site = self.site_of(capture.url) if capture.url else None
-        _refuse(capture.url and url_problem(capture.url, site))
-        tree = parse_page(capture.payload, capture.content_type)
-        url = capture.url or _own_url(tree)
-        site = site or self.site_of(url)
+    def _read_article(self, tree: LexborHTMLParser, url: str, captured_at: datetime | None) -> Extraction:
+        site = self.site_of(url)
         metadata = Metadata(tree)
         _refuse((site and page_problem(tree, site)) or (metadata.is_live_blog and "live_blog"))
         page = (site and RuledPage.match(tree, metadata, site)) or GenericPage(tree, metadata, url)
 
         timezone = (site and site.timezone) or self._recipe.timezone
         language = (site and site.language) or self._recipe.language or metadata.language
-        calendar = Calendar(ZoneInfo(timezone) if timezone else None, language, capture.captured_at)
+        calendar = Calendar(ZoneInfo(timezone) if timezone else None, language, captured_at)
         fields = FieldReader(page.candidates)
         published = fields.date("published", calendar, trust_source=isinstance(page, RuledPage))
         _refuse(isinstance(page, GenericPage) and page.problem(is_dated=bool(published)))
         article = Extraction(
+            url=url or None,
             source=self.source_of(url),
             rule=page.name,
             is_teaser=page.is_teaser,
@@ -125,7 +126,9 @@ def _refuse(reason: str | Literal[False] | None) -> None:
         raise UnusablePageError(reason)
 
 
-def _own_url(tree: LexborHTMLParser) -> str:
+def _own_url(tree: LexborHTMLParser) -> str | None:
     """Where a page that was saved to a file says it came from."""
-    link = tree.css_first('link[rel=canonical], meta[property="og:url"]')
-    return (link.attrs.get("href") or link.attrs.get("content") or "") if link else ""
+    links = tree.css('link[rel=canonical], meta[property="og:url"]')
+    addresses = ((link.attrs.get("href") or link.attrs.get("content") or "").strip() for link in links)
+    whole = (f"https:{address}" if address.startswith("//") else address for address in addresses)
+    return next(filter(is_http, whole), None)

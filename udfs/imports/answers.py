@@ -8,7 +8,8 @@ from typing import Any
 from newsmill.errors import NewsmillError
 from newsmill.folding import fold
 from newsmill.metrics import NO_ANSWER
-from newsmill.udfs.imports.tabular import column_key, json_rows, read_rows
+from newsmill.udfs.imports.headers import column_key
+from newsmill.udfs.imports.tabular import json_rows, read_rows
 from newsmill.udfs.imports.values import to_text
 
 ANSWER_COLUMNS = ("prediction", "answer")

@@ -13,7 +13,8 @@ from newsmill.hashing import fingerprint
 from newsmill.recipe.model import Recipe
 from newsmill.rows import Row
 from newsmill.udfs.extraction.extractor import Extractor
-from newsmill.udfs.imports.tabular import column_key, read_rows
+from newsmill.udfs.imports.headers import column_key
+from newsmill.udfs.imports.tabular import read_rows
 from newsmill.udfs.imports.values import to_count, to_names, to_published, to_split, to_text
 from newsmill.udfs.normalize import normalize_line, normalize_text
 from newsmill.udfs.pages import Measurer

@@ -1,49 +1,64 @@
-"""Streams the rows of a Parquet, CSV, JSON Lines or Excel file as dictionaries."""
+"""Streams the rows of Parquet, CSV, JSON or Excel files as dictionaries."""
 
-import csv
-import json
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
-from typing import Any
+from typing import TextIO
+from urllib.parse import unquote
 from zipfile import BadZipFile
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from newsmill.errors import NewsmillError
-from newsmill.files import filesystem, open_binary
+from newsmill.files import files_in, filesystem, matches, open_binary
+from newsmill.rows import NumberedRow
+from newsmill.udfs.imports.delimited import DELIMITERS, delimited_rows
+from newsmill.udfs.imports.headers import HEADER_SEARCH_LINES, IsKnownColumn, require_distinct
+from newsmill.udfs.imports.json_files import CHUNK_LENGTH, MAX_LINE_LENGTH, json_array, json_lines
 
-NumberedRow = tuple[str, dict[str, Any]]
-"""Where the row stands ("line 7"), and its values."""
-DELIMITERS = ",;\t|"
-HEADER_SEARCH_LINES = 20
-MAX_LINE_LENGTH = 16 << 20
-
-
-def column_key(name: str) -> str:
-    return name.strip().lower()
+PARQUET, JSON, WORKBOOKS = (".parquet", ".pq"), (".jsonl", ".ndjson", ".json"), (".xlsx", ".xlsm")
+TABLE_SUFFIXES = (*PARQUET, *JSON, *WORKBOOKS, ".csv", ".tsv")
+NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
-def read_rows(path: str, encoding: str, is_known_column: Callable[[str], bool]) -> Iterator[NumberedRow]:
+def find_tables(locations: Iterable[str]) -> list[str]:
+    """The files and folders that these names and globs stand for, each once and in the order given."""
+    found: list[str] = []
+    for location in locations:
+        # What `folder/*` finds beside the data, such as Spark's _SUCCESS, was not meant.
+        named = [path for path in matches(location) if "*" not in location or not _name(path).startswith((".", "_"))]
+        if not named:
+            raise NewsmillError(f"There is no file {location}.")
+        found += named
+    return list(dict.fromkeys(found))
+
+
+def read_rows(path: str, encoding: str, is_known_column: IsKnownColumn) -> Iterator[NumberedRow]:
+    """`path` is a file, or a folder that holds the parts of one table."""
+    fs, own_path = filesystem(path)
+    if fs.isdir(own_path):
+        yield from _folder_rows(matches(path)[0], encoding, is_known_column)
+        return
     name = path.lower().removesuffix(".gz")
     with _naming_faults(path, encoding):
-        if name.endswith((".parquet", ".pq")):
+        if name.endswith(PARQUET):
             yield from _parquet_rows(path)
-        elif name.endswith((".jsonl", ".ndjson", ".json")):
-            yield from _json_rows(_lines(path, encoding))
+        elif name.endswith(JSON):
+            yield from _json_rows(path, encoding)
         elif name.endswith((".csv", ".tsv", ".txt")):
-            yield from _csv_rows(_lines(path, encoding), is_known_column)
-        elif name.endswith((".xlsx", ".xlsm")):
+            delimiters = "\t" + DELIMITERS if name.endswith(".tsv") else DELIMITERS
+            yield from delimited_rows(partial(_lines, path, encoding), is_known_column, delimiters)
+        elif name.endswith(WORKBOOKS):
             yield from _sheet_rows(path, is_known_column)
         else:
-            raise ValueError("the name must end in .parquet, .csv, .tsv, .jsonl or .xlsx")
+            raise ValueError("the name must end in .parquet, .csv, .tsv, .json, .jsonl or .xlsx")
 
 
 def json_rows(path: str) -> Iterator[NumberedRow]:
     with _naming_faults(path, "utf-8"):
-        yield from _json_rows(_lines(path, "utf-8-sig"))
+        yield from _json_rows(path, "utf-8-sig")
 
 
 @contextmanager
@@ -59,9 +74,39 @@ def _naming_faults(path: str, encoding: str) -> Iterator[None]:
         raise NewsmillError(f"Cannot read {path}: {error}") from error
 
 
-def _lines(path: str, encoding: str) -> Iterator[str]:
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _folder_rows(folder: str, encoding: str, is_known_column: IsKnownColumn) -> Iterator[NumberedRow]:
+    """As Spark and Arrow write a table: in parts, under subfolders such as `year=2024` that hold a column's value."""
+    names = [file.path.removeprefix(f"{folder}/") for file in files_in(folder)]
+    if any(name.startswith("_delta_log/") for name in names):
+        raise NewsmillError(f"{folder} is a Delta table, whose files hold deleted rows too. Save its rows as Parquet.")
+    parts = [
+        name for name in names if name.lower().removesuffix(".gz").endswith(TABLE_SUFFIXES) and "/_" not in f"/{name}"
+    ]
+    if not parts:
+        raise NewsmillError(f"{folder} holds no Parquet, CSV, JSON or xlsx file.")
+    subfolders = {name for part in parts for name in part.split("/")[:-1]}
+    if others := sorted(name for name in subfolders if "=" not in name):
+        raise NewsmillError(f"{folder} holds several tables ({', '.join(others[:8])}). Name the ones to read.")
+    for part in parts:
+        pairs = (name.split("=", 1) for name in part.split("/")[:-1])
+        partition = {unquote(column): None if value == NULL_PARTITION else unquote(value) for column, value in pairs}
+        for place, row in read_rows(f"{folder}/{part}", encoding, is_known_column):
+            yield f"{part}, {place}", partition | row
+
+
+@contextmanager
+def _open_text(path: str, encoding: str) -> Iterator[TextIO]:
     fs, name = filesystem(path)
     with fs.open(name, "rt", compression="infer", encoding=encoding, newline="") as file:
+        yield file
+
+
+def _lines(path: str, encoding: str) -> Iterator[str]:
+    with _open_text(path, encoding) as file:
         while line := file.readline(MAX_LINE_LENGTH):
             if len(line) == MAX_LINE_LENGTH:
                 raise ValueError(f"a line is longer than {MAX_LINE_LENGTH:,} characters")
@@ -76,20 +121,14 @@ def _parquet_rows(path: str) -> Iterator[NumberedRow]:
         yield from ((f"row {number}", row) for number, row in enumerate(rows, 1))
 
 
-def _json_rows(lines: Iterator[str]) -> Iterator[NumberedRow]:
-    for number, line in enumerate(lines, 1):
-        if line.isspace():
-            continue
-        try:
-            row = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            raise ValueError(f"line {number} is not one JSON object ({error})") from error
-        if not isinstance(row, dict):
-            raise ValueError(f"line {number} is not one JSON object; JSON Lines has an object on each line")
-        yield f"line {number}", row
+def _json_rows(path: str, encoding: str) -> Iterator[NumberedRow]:
+    with _open_text(path, encoding) as file:
+        head = file.read(CHUNK_LENGTH)
+        is_array = head.lstrip().startswith("[") and "\0" not in head
+        yield from json_array(file, head) if is_array else json_lines(_lines(path, encoding))
 
 
-def _sheet_rows(path: str, is_known_column: Callable[[str], bool]) -> Iterator[NumberedRow]:
+def _sheet_rows(path: str, is_known_column: IsKnownColumn) -> Iterator[NumberedRow]:
     """Every visible sheet that has a header of ours."""
     from openpyxl import load_workbook
 
@@ -106,45 +145,10 @@ def _sheet_rows(path: str, is_known_column: Callable[[str], bool]) -> Iterator[N
             headers = ([str(value or "") for value in values] for _, values in islice(rows, HEADER_SEARCH_LINES))
             if not (header := next((names for names in headers if any(map(is_known_column, names))), None)):
                 continue
-            _require_distinct(header, is_known_column, f"of the sheet {sheet.title}")
+            require_distinct(header, is_known_column, f"of the sheet {sheet.title}")
             for number, values in rows:
                 if any(value is not None and str(value).strip() for value in values) and values != header:
                     yield (
                         f"sheet {sheet.title}, row {number}",
                         dict(zip(header, values + [None] * len(header), strict=False)),
                     )
-
-
-def _require_distinct(header: list[str], is_known_column: Callable[[str], bool], place: str) -> None:
-    known = [column_key(name) for name in header if is_known_column(name)]
-    if len(known) > len(set(known)):
-        raise ValueError(f"the header {place} names a column twice")
-
-
-def _csv_rows(lines: Iterator[str], is_known_column: Callable[[str], bool]) -> Iterator[NumberedRow]:
-    csv.field_size_limit(sys.maxsize >> 32)
-    header_line, delimiter, header = _find_header(lines, is_known_column)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        for values in reader:
-            place = f"line {header_line + reader.line_num}"
-            if not any(map(str.strip, values)) or values == header:
-                continue
-            if any(map(str.strip, values[len(header) :])):
-                raise ValueError(
-                    f"{place} has more values than the header. Put text that holds {delimiter!r} in quotes"
-                )
-            yield place, dict(zip(header, values + [""] * len(header), strict=False))
-    except csv.Error as error:
-        raise ValueError(f"line {header_line + reader.line_num} is not valid CSV ({error})") from error
-
-
-def _find_header(lines: Iterator[str], is_known_column: Callable[[str], bool]) -> tuple[int, str, list[str]]:
-    """The first line that names one of our columns: spreadsheets put titles above it, and vary the separator."""
-    for number, line in zip(range(1, HEADER_SEARCH_LINES + 1), lines, strict=False):
-        readings = {mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for mark in DELIMITERS}
-        delimiter = max(readings, key=lambda mark: sum(map(is_known_column, readings[mark])))
-        _require_distinct(readings[delimiter], is_known_column, f"on line {number}")
-        if any(map(is_known_column, readings[delimiter])):
-            return number, delimiter, readings[delimiter]
-    raise ValueError("found no header line that names the expected columns")

@@ -1,23 +1,23 @@
-"""The two ways that records are stored in a file: as they are, or in gzip members.
+"""The two ways that records are stored in a file: as they are, or in compressed members.
 
 A *run* is the stretch of a file that can be read from one known record start without needing another. In an ordinary
-`.warc.gz` it is one gzip member; in a file gzipped as a whole, or not at all, it is everything that follows.
+`.warc.gz` it is one gzip member; in a file compressed as a whole, or not at all, it is everything that follows.
 """
 
 import re
 from collections.abc import Callable
-from typing import BinaryIO, Protocol, cast
+from typing import BinaryIO, Protocol
 
-from isal import igzip_lib
+from newsmill.udfs.warc.compression import DECOMPRESSION_ERRORS, Compression
 
-IsalError = cast(type[Exception], igzip_lib.IsalError)  # Its stub declares an instance.
-GZIP_MAGIC = b"\x1f\x8b\x08"
 READ_BYTES = 32 << 10
-INFLATE_BYTES = 1 << 20
+DECOMPRESS_BYTES = 1 << 20
 SCAN_BYTES = 256 << 10
 HEAD_BYTES = 2 << 10
 START_BYTES = 8 << 10
 """Enough of a record to recognise its start."""
+MAX_BYTES_BEFORE_OUTPUT = 136 << 10
+"""Zstandard gives nothing until it has a whole block, which is at most 128 KiB."""
 
 
 class DamagedRunError(Exception):
@@ -26,7 +26,7 @@ class DamagedRunError(Exception):
 
 class Run(Protocol):
     def read(self) -> bytes:
-        """More bytes, or none at the end of the current gzip member or of the file."""
+        """More bytes, or none at the end of the current member or of the file."""
 
     def advance(self) -> bool:
         """Move past such an end, unless the run stops there."""
@@ -62,21 +62,22 @@ class PlainRun:
         return self.position(unread) - offset
 
 
-class GzipRun:
-    def __init__(self, file: BinaryIO, offset: int, record_start: re.Pattern[bytes]) -> None:
+class CompressedRun:
+    def __init__(self, file: BinaryIO, offset: int, record_start: re.Pattern[bytes], compression: Compression) -> None:
         self._file = file
+        self._compression = compression
         self._record_start = record_start
         self._start = self._member_start = self.consumed = offset
-        self._member = _inflater()
+        self._member = compression.decompressor()
 
     def read(self) -> bytes:
         while not self._member.eof:
             needs_input = self._member.needs_input
             compressed = read_at(self._file, self.consumed, READ_BYTES) if needs_input else b""
             try:
-                data = self._member.decompress(compressed, INFLATE_BYTES)
-            except IsalError as error:
-                raise DamagedRunError("corrupt_gzip") from error
+                data = self._member.decompress(compressed, DECOMPRESS_BYTES)
+            except DECOMPRESSION_ERRORS as error:
+                raise DamagedRunError(f"corrupt_{self._compression.name}") from error
             self.consumed += len(compressed) - len(self._member.unused_data)
             if data:
                 return data
@@ -85,18 +86,19 @@ class GzipRun:
         return b""
 
     def advance(self) -> bool:
-        following = read_at(self._file, self.consumed, START_BYTES)
-        if not following or self._record_start.match(inflate_start(following)):
+        is_at_end = not read_at(self._file, self.consumed, 1)
+        if is_at_end or self._record_start.match(member_head(self._file, self.consumed, self._compression)):
             return False
         self._member_start = self.consumed
-        self._member = _inflater()
+        self._member = self._compression.decompressor()
         return True
 
     def position(self, unread: int) -> int:
         return self._member_start
 
     def length_since(self, offset: int, unread: int) -> int | None:
-        return self.consumed - offset if self._member.eof and not unread and offset == self._start else None
+        is_alone = self._member.eof and not unread and offset == self._start and not self._compression.first_member
+        return self.consumed - offset if is_alone else None
 
 
 def read_at(file: BinaryIO, offset: int, size: int) -> bytes:
@@ -104,12 +106,17 @@ def read_at(file: BinaryIO, offset: int, size: int) -> bytes:
     return file.read(size)
 
 
-def inflate_start(compressed: bytes) -> bytes:
-    """The first bytes of a gzip member, or none if this is not one."""
+def member_head(file: BinaryIO, offset: int, compression: Compression) -> bytes:
+    """The first bytes of the compressed member at this offset, or none if there is no such member."""
+    member = compression.decompressor()
     try:
-        return _inflater().decompress(compressed, HEAD_BYTES)
-    except IsalError:
-        return b""
+        for start in range(offset, offset + MAX_BYTES_BEFORE_OUTPUT, START_BYTES):
+            compressed = read_at(file, start, START_BYTES)
+            if (head := member.decompress(compressed, HEAD_BYTES)) or member.eof or not compressed:
+                return head
+    except DECOMPRESSION_ERRORS:
+        pass
+    return b""
 
 
 def scan(file: BinaryIO, start: int, end: int, pattern: re.Pattern[bytes], accept: Callable[[int], bool]) -> int:
@@ -121,7 +128,3 @@ def scan(file: BinaryIO, start: int, end: int, pattern: re.Pattern[bytes], accep
             if offset < min(end, block_start + SCAN_BYTES) and accept(offset):
                 return offset
     return end
-
-
-def _inflater() -> igzip_lib.IgzipDecompressor:
-    return igzip_lib.IgzipDecompressor(flag=igzip_lib.DECOMP_GZIP)

@@ -1,32 +1,30 @@
 """Finds the records that start within a byte range of an archive, and finds its way back after damage.
 
 Archive libraries stop at the first bad record, or hand over the part of it that they could read. Here a record is
-whole only if its length leads exactly to the next record or to the end of its gzip member, whose checksum then holds.
+whole only if its length leads exactly to the next record or to the end of its member, whose checksum then holds.
 Adjacent ranges give each record once: a range reads on until the first record start at or past its end.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import BinaryIO
 
-from newsmill.errors import NewsmillError
-from newsmill.files import ARCHIVE_SUFFIXES, InputFile, open_binary
 from newsmill.udfs.limits import MAX_HEADER_BYTES, MAX_PAYLOAD_BYTES
 from newsmill.udfs.warc import containers
+from newsmill.udfs.warc.compression import GZIP, compression_by_content, compression_by_name
 from newsmill.udfs.warc.containers import (
-    GZIP_MAGIC,
     HEAD_BYTES,
     READ_BYTES,
     START_BYTES,
+    CompressedRun,
     DamagedRunError,
-    GzipRun,
     PlainRun,
     Run,
 )
 from newsmill.udfs.warc.formats import ARC, WARC, Format, has_block_digest
 
-GZIP_START = re.compile(re.escape(GZIP_MAGIC))
 LINE_BREAKS = re.compile(rb"[\r\n]*")
 MAX_PASSED_BYTES = 2 << 20
 TOO_LARGE = "too_large"
@@ -49,9 +47,9 @@ class Archive:
         head = containers.read_at(file, 0, START_BYTES)
         # The name decides only where the first bytes are damaged.
         is_plain = bool(WARC.start.match(head) or ARC.start.match(head))
-        self._gzipped = head.startswith(GZIP_MAGIC) or (not is_plain and name.endswith(".gz"))
-        if self._gzipped:
-            head = containers.inflate_start(head)
+        self._compression = None if is_plain else compression_by_content(file) or compression_by_name(name)
+        if self._compression:
+            head = containers.member_head(file, self._compression.first_member, self._compression)
         is_arc = ARC.start.match(head) or (not WARC.start.match(head) and name.removesuffix(".gz").endswith(".arc"))
         self.format = ARC if is_arc else WARC
         self.starts_with_record = bool(self.format.start.match(head))
@@ -61,19 +59,35 @@ class Archive:
     ) -> Iterator[Frame]:
         """A record whose header `is_wanted` declines may come without its block."""
         end = self.size if end is None else min(end, self.size)
+        if (start or end < self.size) and self._is_compressed_as_a_whole:
+            # The first range has to read it all, and the others would search it in vain.
+            end = 0 if start else self.size
         offset = self._next_start(start, end) if start else 0
         while offset < end:
-            if self._gzipped and self.format is WARC and (unwanted := self._pass_over(offset, is_wanted)):
+            if self._compression is GZIP and self.format is WARC and (unwanted := self._pass_over(offset, is_wanted)):
                 yield unwanted
                 offset += unwanted.length or 0
                 continue
-            run = GzipRun(self._file, offset, self.format.start) if self._gzipped else PlainRun(self._file, offset)
+            run = self._run_at(offset)
             reader = _RunReader(run, self.format, self.size)
-            # Records inside a gzip run cannot be reached from anywhere else, so they are all ours.
-            yield from reader.frames(stop=self.size if self._gzipped else end)
-            if not self._gzipped:
+            # Records inside a compressed run cannot be reached from anywhere else, so they are all ours.
+            yield from reader.frames(stop=self.size if self._compression else end)
+            if not self._compression:
                 return
             offset = self._next_start(run.position(0) + 1, end) if reader.broken else run.consumed
+
+    def _run_at(self, offset: int) -> Run:
+        if self._compression:
+            return CompressedRun(self._file, offset, self.format.start, self._compression)
+        return PlainRun(self._file, offset)
+
+    @cached_property
+    def _is_compressed_as_a_whole(self) -> bool:
+        """The first record is sound, and its member goes on after it."""
+        if not self._compression:
+            return False
+        first = next(_RunReader(self._run_at(0), self.format, self.size).frames(stop=self.size), None)
+        return bool(first and not first.damage and first.length is None)
 
     def _pass_over(self, offset: int, is_wanted: Callable[[bytes], bool]) -> Frame | None:
         """Step over an unwanted record without inflating it, which is most of the cost of scanning a crawl.
@@ -81,29 +95,29 @@ class Archive:
         A gzip member ends with its inflated size. If that of this record stands right before the next gzip header,
         the member holds nothing else.
         """
-        compressed = containers.read_at(self._file, offset, READ_BYTES)
-        head = containers.inflate_start(compressed[:START_BYTES])
+        head = containers.member_head(self._file, offset, GZIP)
         header_end = WARC.start.match(head) and WARC.header_end.search(head)
         if not header_end or is_wanted(header := head[: header_end.end()]):
             return None
         declared = WARC.block_length.search(header)
         size = len(header) + int(declared[1]) + len(b"\r\n\r\n") if declared else 0
-        following = compressed.find(GZIP_MAGIC, 1)
+        compressed = containers.read_at(self._file, offset, READ_BYTES)
+        following = compressed.find(GZIP.magic, 1)
         if following < 0:
             compressed = containers.read_at(self._file, offset, min(size + START_BYTES, MAX_PASSED_BYTES))
-            following = compressed.find(GZIP_MAGIC, READ_BYTES - len(GZIP_MAGIC))
+            following = compressed.find(GZIP.magic, READ_BYTES - len(GZIP.magic))
         if size and following > 0 and int.from_bytes(compressed[following - 4 : following], "little") == size:
             return Frame(offset, following, header)
         return None
 
     def _next_start(self, start: int, end: int) -> int:
-        if self._gzipped:
-            return containers.scan(self._file, start, end, GZIP_START, self._member_starts_record)
-        return containers.scan(self._file, start, end, self.format.start, lambda _: True)
+        if not (compression := self._compression):
+            return containers.scan(self._file, start, end, self.format.start, lambda _: True)
 
-    def _member_starts_record(self, offset: int) -> bool:
-        compressed = containers.read_at(self._file, offset, START_BYTES)
-        return bool(self.format.start.match(containers.inflate_start(compressed)))
+        def starts_record(offset: int) -> bool:
+            return bool(self.format.start.match(containers.member_head(self._file, offset, compression)))
+
+        return containers.scan(self._file, start, end, re.compile(re.escape(compression.magic)), starts_record)
 
 
 class _RunReader:
@@ -135,7 +149,7 @@ class _RunReader:
     def _read_record(self, frame: Frame) -> str | None:
         """Fill in the frame and consume its record, or name what is wrong with it."""
         buffer, record_format = self._buffer, self._format
-        # Reading no further than needed keeps damage in the next gzip member from being blamed on this record.
+        # Reading no further than needed keeps damage in the next member from being blamed on this record.
         while not record_format.start.match(buffer):
             if len(buffer) >= HEAD_BYTES or not self._fill(len(buffer) + 1):
                 return "not_a_record"
@@ -199,14 +213,3 @@ class _RunReader:
                 self._buffer.clear()
                 return
         del self._buffer[: found.start()]
-
-
-def require_archives(files: Iterable[InputFile]) -> None:
-    """A file named like an archive is read whatever its state; any other must at least begin like one."""
-    for file in files:
-        if not (file.is_streamed or file.path.lower().endswith(ARCHIVE_SUFFIXES)):
-            with open_binary(file.path) as stream:
-                if not Archive(stream).starts_with_record:
-                    raise NewsmillError(
-                        f"{file.path} is not a WARC or ARC file. For Parquet, CSV or JSON Lines use `newsmill import`."
-                    )

@@ -14,6 +14,9 @@ CRAWLER_CUTOFFS = (1 << 20, 5 << 20)
 """Common Crawl has cut payloads at these sizes, and for years did not always say so."""
 LENGTH_SLACK = 2
 """CC-MAIN-2018-34 has a stray line break that puts its lengths off by this much."""
+PAGE_END = re.compile(rb"</(?:body|html)\s*>?", re.IGNORECASE)
+TAIL_BYTES = 16 << 10
+NOT_TEXT = re.compile(rb"<!--.*?-->|<(script|style)\b.*?</\1\s*>|<[^<>]*>|[\s\x00]", re.IGNORECASE | re.DOTALL)
 ZLIB_WINDOWS = {"gzip": (47,), "deflate": (47, -15)}
 ARROW_CODECS = {"br": "brotli", "zstd": "zstd"}
 
@@ -28,6 +31,11 @@ def decode_payload(body: bytes, headers: Mapping[str, str]) -> bytes:
         body = _join_chunks(body) if CHUNK_SIZE.match(body) else body
     elif not encoding and declared_length.isdecimal() and len(body) + LENGTH_SLACK < int(declared_length[:18]):
         raise UnusablePageError("truncated")
+    return decompressed(body, encoding)
+
+
+def decompressed(body: bytes, encoding: str = "") -> bytes:
+    """gzip is known by its first bytes. Other encodings must be named."""
     if body.startswith(b"\x1f\x8b"):
         body = _decompress(body, "gzip")
     elif encoding in ("deflate", *ARROW_CODECS) and not MARKUP_START.match(body):
@@ -35,6 +43,12 @@ def decode_payload(body: bytes, headers: Mapping[str, str]) -> bytes:
     if len(body) > MAX_PAYLOAD_BYTES:
         raise UnusablePageError("too_large")
     return body
+
+
+def ends_like_a_page(payload: bytes) -> bool:
+    """No text follows the last `</body>` or `</html>`. Servers often add comments, scripts and stray tags there."""
+    *before, after = PAGE_END.split(payload[-TAIL_BYTES:])
+    return bool(before) and not NOT_TEXT.sub(b"", after)
 
 
 def _join_chunks(body: bytes) -> bytes:

@@ -7,6 +7,8 @@ from newsmill.files import InputFile
 
 RANGES_PER_FILE = 64
 MIN_RANGE_BYTES = 512 << 10
+MIN_REMOTE_RANGE_BYTES = 8 << 20
+"""A range's reader also downloads the file's head and the end of its last record, which must add little."""
 MAX_TASK_BYTES = 64 << 20
 TASKS_PER_CORE = 4
 STREAMED_BYTES = 1 << 30
@@ -28,7 +30,8 @@ def byte_ranges(file: InputFile) -> Iterator[ByteRange]:
     """The cuts depend on the file alone, so the number of cores cannot change what is read."""
     if file.is_streamed:
         return iter([ByteRange(file.path, 0, None)])
-    step = min(max(file.size // RANGES_PER_FILE, MIN_RANGE_BYTES), MAX_TASK_BYTES)
+    shortest = MIN_REMOTE_RANGE_BYTES if "://" in file.path else MIN_RANGE_BYTES
+    step = min(max(file.size // RANGES_PER_FILE, shortest), MAX_TASK_BYTES)
     return (ByteRange(file.path, start, min(start + step, file.size)) for start in range(0, file.size, step))
 
 

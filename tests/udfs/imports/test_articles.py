@@ -1,12 +1,21 @@
+import csv
 import gzip
+import io
 import json
 from datetime import datetime
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from newsmill.errors import NewsmillError
 from newsmill.recipe.loading import load_recipe
+from newsmill.spreadsheets import write_csv
+from newsmill.udfs.imports import json_files
 from newsmill.udfs.imports.articles import ImportOptions, read_articles
+from newsmill.udfs.imports.delimited import delimited_rows
 
 RECIPE = load_recipe("cze-nec")
 CLEAN = 'id,url,content,published,authors,comments\n7,http://auto.idnes.cz/a,"Žluť, ""kůň""\nb",2024-01-31,"A, B",3\n'
@@ -63,9 +72,93 @@ def test_options_and_json_lines(tmp_path):
         ('{"content": "a"}\n{"content"\n', "a.jsonl", "line 2"),
         ("not parquet", "a.parquet", "Cannot read"),
         ("", "a.doc", "must end in"),
+        ('[{"content": "a"}, {"content"', "a.json", "item 2"),
+        ('[{"content": "a"}, 7]', "a.json", "item 2 of the array is not a JSON object"),
+        ('[{"content": "a"}]\n[{"content": "b"}]', "a.json", "item 1 is followed by"),
+        (" [ ] ", "a.json", "no rows"),
+        ('id\tcontent\n1\t"First paragraph\nand the file is cut', "a.tsv", "line 3 is not a whole row"),
+        ('content\n"One text\nor two"\n', "a.tsv", "one text or several"),
     ],
-    ids=range(12),
+    ids=range(18),
 )
 def test_faults_are_named(tmp_path, content, name, message):
     with pytest.raises(NewsmillError, match=message):
         read(tmp_path, content, name)
+
+
+def rows_of(text):
+    lines = lambda: iter(io.StringIO(text, newline=""))  # noqa: E731
+    return [list(row.values()) for _, row in delimited_rows(lines, lambda name: name in ("id", "content", "label"))]
+
+
+WORDS = st.lists(st.sampled_from(['"Yes', 'no"', 'say "so"', "a,b", "word"]), min_size=1, max_size=3).map(" ".join)
+
+
+@given(st.lists(WORDS, min_size=1, max_size=6), st.sampled_from("\t|"), st.booleans())
+def test_unquoted_rows_are_never_merged(texts, delimiter, text_is_last):
+    rows = [[str(number), text, *["x"] * (not text_is_last)] for number, text in enumerate(texts)]
+    lines = [["id", "content", "label"][: len(rows[0])], *rows]
+    found = rows_of("".join(delimiter.join(line) + "\n" for line in lines))
+    # One text that is wholly in quotation marks cannot be told from one that a writer has quoted.
+    assert [[value.strip('"') for value in row] for row in found] == [
+        [value.strip('"') for value in row] for row in rows
+    ]
+
+
+def test_quotation_marks_in_an_unquoted_file_stay():
+    assert rows_of('id\tcontent\n1\t"We won, he said\n2\tPlain\n3\tIt is 5"\n') == [
+        ["1", '"We won, he said'],
+        ["2", "Plain"],
+        ["3", 'It is 5"'],
+    ]
+
+
+@given(st.lists(st.lists(WORDS, min_size=1, max_size=3).map("\n".join), min_size=1, max_size=6))
+def test_a_tsv_that_its_writer_has_quoted(texts):
+    rows, file = [[str(number), text] for number, text in enumerate(texts)], io.StringIO()
+    csv.writer(file, delimiter="\t").writerows([["id", "content"], *rows])
+    assert rows_of(file.getvalue()) == rows
+
+
+@given(st.lists(st.text("=+-@'\t\"(|!a1", min_size=1, max_size=5), min_size=1, max_size=5))
+def test_any_value_survives_our_csv_and_none_can_call_anything(values):
+    file = io.StringIO()
+    write_csv(file, ["id", "content"], [["x", value] for value in values])
+    assert rows_of(file.getvalue()) == [["x", value] for value in values]
+    for _, cell in csv.reader(io.StringIO(file.getvalue())):
+        assert not cell.startswith(("=", "\t"))
+        assert not (cell.startswith(("+", "-", "@")) and set(cell[1:]) & set("=+@(|!"))
+
+
+@given(
+    st.lists(st.dictionaries(st.text(max_size=3), st.text() | st.integers(), max_size=2)), st.sampled_from([None, 2])
+)
+def test_a_json_array_is_read_across_chunks(rows, indent):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(json_files, "CHUNK_LENGTH", 5)
+        assert [row for _, row in json_files.json_array(io.StringIO(json.dumps(rows, indent=indent)))] == rows
+
+
+def test_a_json_array_as_pandas_users_write_it(tmp_path):
+    rows = [{"content": "a", "comments": float("nan")}, {"content": "b", "comments": 3.0}]
+    found = read(tmp_path, "\ufeff" + json.dumps(rows, indent=2), "a.json")
+    assert [(row["content"], row["comments"]) for row in found] == [("a", None), ("b", 3)]
+
+
+def test_a_partitioned_folder_gives_back_its_partition_columns(tmp_path):
+    rows = pa.table({"content": ["a", "b", "c"], "category": ["Věda/technika", "Sport", None]})
+    pq.write_to_dataset(rows, tmp_path, partition_cols=["category"])
+    (tmp_path / "_SUCCESS").touch()
+    (tmp_path / "_temporary").mkdir()
+    pq.write_table(rows, tmp_path / "_temporary/part.parquet")
+    found = read_articles(str(tmp_path), ImportOptions(), RECIPE)
+    assert sorted((row["content"], row["category"]) for row in found) == [
+        ("a", "Věda/technika"),
+        ("b", "Sport"),
+        ("c", None),
+    ]
+
+    (tmp_path / "_delta_log").mkdir()
+    (tmp_path / "_delta_log/0.json").touch()
+    with pytest.raises(NewsmillError, match="Delta table"):
+        list(read_articles(str(tmp_path), ImportOptions(), RECIPE))

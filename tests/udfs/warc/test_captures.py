@@ -7,7 +7,8 @@ import pyarrow as pa
 import pytest
 
 from newsmill.udfs.limits import MAX_PAYLOAD_BYTES
-from support import article_html, captures, warc_record
+from newsmill.udfs.warc.http import ends_like_a_page
+from support import article_html, captures, real, warc_record
 
 URL, PAGE = "http://a.example/1", article_html().encode()
 ENCODERS = {
@@ -68,3 +69,25 @@ def test_unwanted_records_are_counted_without_decoding_their_body():
 def test_a_bad_capture_date_costs_only_the_date():
     [capture] = captures(warc_record(URL, PAGE, date="0001-13-45"))
     assert (capture.captured_at, capture.payload) == (None, PAGE)
+
+
+def flagged(body, date="2016-03-01T00:00:00Z", flag="length"):
+    [capture] = captures(warc_record(URL, body, date=date, warc_headers={"WARC-Truncated": flag}))
+    return capture.problem
+
+
+def test_common_crawls_false_truncation_flag_is_judged_by_the_body():
+    assert flagged(PAGE) is None
+    assert flagged(PAGE + b"\n<!-- cached in 0.2 s --><script>track('a')</script>\n") is None
+    assert flagged(PAGE[: len(PAGE) // 2]) == "truncated"
+    assert flagged(b"<script>write('</body></html>')</script>" + PAGE[:-100]) == "truncated"
+    assert flagged(PAGE.ljust(1 << 20)) == "truncated"
+    assert flagged(PAGE, flag="time") == flagged(PAGE, date="2018-08-14T00:00:00Z") == "truncated"
+
+
+def test_real_pages_are_told_from_their_cut_copies():
+    sets = ("eras", "daniel", "cze-nec", "world")
+    pages = [page.payload for name in sets for page in captures(real(f"data/pages/{name}/pages.warc.gz").read_bytes())]
+    assert sum(map(ends_like_a_page, pages)) >= 0.98 * len(pages)
+    cut = [page[: len(page) * tenths // 10] for page in pages for tenths in range(1, 9)]
+    assert sum(map(ends_like_a_page, cut)) <= 0.005 * len(cut)

@@ -12,6 +12,7 @@ from warcio import ArchiveIterator
 
 from newsmill.files import InputFile
 from newsmill.udfs.limits import MAX_PAYLOAD_BYTES
+from newsmill.udfs.warc.compression import zstd
 from newsmill.udfs.warc.ranges import plan_tasks
 from support import captures, real, warc_record
 
@@ -31,7 +32,22 @@ def pieces(data, size):
     return [data[start : start + size] for start in range(0, len(data), size)]
 
 
+def zstd_frames(parts, dictionary=None):
+    options = {zstd.CompressionParameter.checksum_flag: True}
+    return [zstd.compress(part, options=options, zstd_dict=dictionary) for part in parts]
+
+
+def skippable_frame(kind, content):
+    return bytes([kind]) + b"\x2a\x4d\x18" + len(content).to_bytes(4, "little") + content
+
+
+DICTIONARY = zstd.train_dict(records(False) * 20, 2000)
+WITH_DICTIONARY = b"".join(zstd_frames(records(False), DICTIONARY))
 ARCHIVES = {
+    "zstd frames": skippable_frame(0x50, b"an extension").join(zstd_frames(records(False))),
+    "whole zstd": zstd.compress(b"".join(records(False))),
+    "zstd dictionary": skippable_frame(0x5D, DICTIONARY.dict_content) + WITH_DICTIONARY,
+    "zstd packed dictionary": skippable_frame(0x5D, zstd.compress(DICTIONARY.dict_content)) + WITH_DICTIONARY,
     "members": b"".join(records(True)),
     "plain": b"".join(records(False)),
     "whole gzip": gzip.compress(b"".join(records(False))),
@@ -177,3 +193,19 @@ def test_an_unwanted_record_that_is_cut_or_shares_its_member_hides_nothing():
         assert [c.url for c in captures(archive, wants_url=lambda url: "//b" in url) if not c.problem] == [
             "http://b.example/"
         ] * 2
+
+
+@given(st.integers(0, 7), st.floats(0, 0.999), cuts)
+def test_a_damaged_zstd_frame_is_recorded_and_hides_nothing(victim, where, shares):
+    frames = zstd_frames(records(False))
+    frames[victim] = frames[victim][: 10 + int(where * (len(frames[victim]) - 20))] + bytes(30)
+    found = read_in_ranges(b"".join(frames), shares, "a.warc.zst")
+    assert good(found) == {url: body for n, (url, body) in enumerate(BODIES.items()) if n != victim}
+    assert any(capture.problem for capture in found)
+
+
+def test_zstd_frames_of_several_blocks_and_a_damaged_dictionary():
+    bodies = {f"http://a.example/{n}": b"<p>" + random.Random(n).randbytes(300_000) for n in range(3)}
+    archive = b"".join(zstd_frames(warc_record(url, body, gzip=False) for url, body in bodies.items()))
+    assert good(read_in_ranges(archive, [0.2, 0.5])) == bodies
+    assert {page.problem for page in captures(skippable_frame(0x5D, bytes(50)) + WITH_DICTIONARY)} == {"corrupt_zstd"}
