@@ -125,23 +125,23 @@ def test_a_renamed_archive_gets_new_rules_and_is_counted_once(tmp_path):
 
 def test_a_folder_of_saved_pages_with_the_lake_inside(tmp_path):
     def saved(number, address):
-        return article_html(f"Story {number}", head=f'<link rel="canonical" href="{address}">').encode()
+        return article_html(f"The story number {number}", head=f'<link rel="canonical" href="{address}">').encode()
 
     (tmp_path / "more").mkdir()
     (tmp_path / "1.html").write_bytes(saved(1, "https://a.example/news/1"))
     (tmp_path / "more/2.HTML.gz").write_bytes(gzip.compress(saved(2, "https://a.example/")))
     (tmp_path / "more/3.htm").write_bytes(saved(3, "https://a.example/"))
     (tmp_path / "4.html").write_bytes(saved(4, "https://b.example/4"))
-    (tmp_path / "5.html").write_text(article_html("Story 5"))
+    (tmp_path / "5.html").write_text(article_html("The story number 5"))
     (tmp_path / "._1.html").write_bytes(b"\0\5\26\7")
     command = ["run", "--lake", tmp_path / "lake", "--input", tmp_path, "--until", "curate"]
     [status] = cli_json(*command)
     assert sorted((row["headline"], row["source"] or "") for row in table(tmp_path / "lake", "articles")) == [
-        ("Story 1", "a.example"),
-        ("Story 2", "a.example"),
-        ("Story 3", "a.example"),
-        ("Story 4", "b.example"),
-        ("Story 5", ""),
+        ("The story number 1", "a.example"),
+        ("The story number 2", "a.example"),
+        ("The story number 3", "a.example"),
+        ("The story number 4", "b.example"),
+        ("The story number 5", ""),
     ]
     assert cli_json(*command) == [status]
 

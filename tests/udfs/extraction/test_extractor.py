@@ -39,6 +39,7 @@ def test_a_rule_gives_its_fields_and_metadata_fills_in_the_rest():
         "meta keywords",
     )
     assert found == {
+        "url": "https://www.idnes.cz/zpravy/most.A240430_101010_domaci_abc",
         "source": "idnes.cz",
         "rule": "idnes.cz/2014",
         "problem": None,
