@@ -12,7 +12,7 @@ import psutil
 import table
 from pyspark.sql import functions as F
 
-from newsmill.jobs import fetch
+from newsmill.jobs.crawl import fetch
 from newsmill.lake import schemas
 from newsmill.lake.fetches import SEGMENTS, FetchLog
 from newsmill.lake.lake import Lake

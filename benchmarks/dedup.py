@@ -21,7 +21,7 @@ PEER_ARTICLES_PER_CORE = 2000
 def deduplicate(folder, target):
     from pyspark.sql import functions as F
 
-    from newsmill.jobs.duplicates import METADATA, find_duplicates
+    from newsmill.jobs.curate.duplicates import METADATA, find_duplicates
     from newsmill.recipe.model import Dedup
     from newsmill.spark.session import start_spark
 

@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from corpus import Writer, layouts, write_pages
 from table import NEWSMILL, record, timed
 
-from newsmill.language_model import language_model_path
+from newsmill.io.language_model import language_model_path
 from newsmill.recipe.loading import load_recipe
 
 PAGES_PER_FILE = 5000

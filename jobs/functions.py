@@ -6,12 +6,12 @@ from pyspark import SparkFiles
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
-from newsmill.language_model import language_model_path
+from newsmill.io.language_model import language_model_path
 from newsmill.recipe.model import Tokenizer
-from newsmill.udfs.language import measure_language
-from newsmill.udfs.normalize import normalize_text
-from newsmill.udfs.quality import measure_quality
-from newsmill.udfs.urls import article_key
+from newsmill.udfs.text.language import measure_language
+from newsmill.udfs.text.normalize import normalize_text
+from newsmill.udfs.text.quality import measure_quality
+from newsmill.udfs.urls.keys import article_key
 
 LANGUAGE_TYPE = "language string, language_share double, language_line_share double"
 QUALITY_TYPE = "words int, mean_word_length double, words_per_character double, symbol_ratio double"

@@ -10,8 +10,8 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, FloatType, StringType, StructType
 
-from newsmill.jobs.features import TEXT
-from newsmill.udfs.linear.model import STAGE_UID, LinearModel
+from newsmill.jobs.baseline.features import TEXT
+from newsmill.linear.model import STAGE_UID, LinearModel
 
 
 class LinearClassifier(Model, MLWritable, MLReadable["LinearClassifier"]):

@@ -17,7 +17,7 @@ import psutil
 import pytest
 from pyarrow.fs import S3FileSystem
 
-from newsmill.files import filesystem
+from newsmill.io.files import filesystem
 from newsmill.spark.jars import resolved_jars, spark_submit
 
 KEYS = {"accessKey": "test", "secretKey": "test-secret"}

@@ -7,10 +7,10 @@ from pyspark.sql import SparkSession
 
 from newsmill.app.predictor import Predictor
 from newsmill.cli.main import main
-from newsmill.jobs.spark_nlp import with_spark_nlp_tokens
+from newsmill.jobs.baseline.spark_nlp import with_spark_nlp_tokens
 from newsmill.lake.lake import Lake
 from newsmill.lake.runs import stored_results
-from newsmill.udfs.linear.terms import spaced_tokens
+from newsmill.linear.terms import spaced_tokens
 
 AWKWARD = [
     "Кілограм м'яса (свіжого) коштує 120,5 грн!",

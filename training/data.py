@@ -12,7 +12,7 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from newsmill.dataset_rows import read_batches
+from newsmill.dataset.rows import read_batches
 from newsmill.progress import progress_bar
 
 Indices = npt.NDArray[np.int64]

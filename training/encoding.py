@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from newsmill.completions import END_OF_PROMPT, PROMPT_CHARACTERS
+from newsmill.dataset.completions import END_OF_PROMPT, PROMPT_CHARACTERS
 
 CHARACTERS_PER_TOKEN_AT_MOST = 32
 """Text further than this many characters for each wanted token from both ends is not worth tokenising."""

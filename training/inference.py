@@ -7,7 +7,7 @@ import numpy.typing as npt
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from newsmill.files import local_folder
+from newsmill.io.files import local_folder
 from newsmill.training.encoding import Encoder
 from newsmill.training.models import quiet_transformers
 from newsmill.training.objectives.classify import Classifier

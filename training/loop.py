@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from newsmill.metrics import confusion_of, score
+from newsmill.dataset.metrics import confusion_of, score
 from newsmill.progress import progress_bar
 from newsmill.training.backends import Backend
 from newsmill.training.data import NO_LABEL, Indices

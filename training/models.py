@@ -11,7 +11,7 @@ from tokenizers import AddedToken, Tokenizer, models, normalizers, pre_tokenizer
 from transformers import AutoConfig, AutoTokenizer
 
 from newsmill.errors import NewsmillError
-from newsmill.masks import MASK
+from newsmill.dataset.masks import MASK
 from newsmill.recipe.model import Training
 from newsmill.training.plan import ObjectiveName
 

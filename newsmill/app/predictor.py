@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from newsmill.errors import NewsmillError
-from newsmill.files import filesystem
+from newsmill.io.files import filesystem
 from newsmill.lake.datasets import preparation_of
 from newsmill.lake.lake import Lake
 from newsmill.lake.runs import RunResult, stored_results
 from newsmill.rows import Row
 from newsmill.udfs.leaks.masker import cached_masker
-from newsmill.udfs.linear.model import STAGE_FOLDER, LinearModel
-from newsmill.udfs.linear.stock_pipeline import read_stock_pipeline
-from newsmill.udfs.normalize import normalize_line, normalize_text, styled
+from newsmill.linear.model import STAGE_FOLDER, LinearModel
+from newsmill.linear.stock_pipeline import read_stock_pipeline
+from newsmill.udfs.text.normalize import normalize_line, normalize_text, styled
 
 if TYPE_CHECKING:
     from newsmill.training.inference import TransformerModel

@@ -79,7 +79,7 @@ def manifest(args: Namespace) -> None:
 
 
 def import_files(args: Namespace) -> None:
-    from newsmill.udfs.imports.articles import ImportOptions
+    from newsmill.udfs.imported_articles import ImportOptions
 
     options = ImportOptions(
         as_is=args.as_is, columns=dict(args.column), encoding=args.encoding, date_format=args.date_format
@@ -101,7 +101,7 @@ def leaks(args: Namespace) -> None:
 
 
 def export(args: Namespace) -> None:
-    from newsmill.cli.export import export
+    from newsmill.dataset.export import export
 
     with open_pipeline(args, must_exist=True) as pipeline:
         dataset = pipeline.lake.path("datasets", pipeline.split())
@@ -170,7 +170,7 @@ def gender(args: Namespace) -> None:
 
 
 def sql(args: Namespace) -> None:
-    from newsmill.api import OpenLake
+    from newsmill.lake.reader import OpenLake
     from newsmill.cli.sql import query, write_result
 
     with open_pipeline(args, must_exist=True) as pipeline:

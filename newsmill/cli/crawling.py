@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from newsmill.batching import batches
+from newsmill.io.batching import batches
 from newsmill.cli.pipeline import Pipeline
 from newsmill.commoncrawl.catalogue import crawl_ids
 from newsmill.commoncrawl.client import Client
 from newsmill.errors import IncompleteDownloadError, NewsmillError
-from newsmill.files import describe, filesystem
+from newsmill.io.files import describe, filesystem
 from newsmill.hashing import fingerprint
 from newsmill.lake import schemas
 from newsmill.lake.lake import STAGING
@@ -40,7 +40,7 @@ def discover(pipeline: Pipeline) -> list[str]:
     crawls = crawl_ids(Client.alone(recipe.crawl), recipe)
     upgrade(pipeline.lake)
     if missing := missing_lookups(pipeline.lake, crawls, recipe):
-        from newsmill.jobs import discover
+        from newsmill.jobs.crawl import discover
 
         with pipeline.writing():
             discover.run(pipeline.tables(large=len(missing) > 3), missing, recipe)
@@ -66,7 +66,7 @@ def fetch(pipeline: Pipeline, manifests: Sequence[str] = (), *, dry_run: bool = 
     if not manifests and "fetch" in lake.state.stages and lake.state.stages["fetch"].inputs == inputs():
         return result if dry_run else result | {"fetched": 0, "failures": {}}
 
-    from newsmill.jobs import fetch
+    from newsmill.jobs.crawl import fetch
 
     with pipeline.writing():
         try:
@@ -107,7 +107,7 @@ def format_fetch(result: dict[str, Any]) -> str:
 
 
 def write_manifest(pipeline: Pipeline, output: str | None) -> dict[str, Any]:
-    from newsmill.jobs.manifest import manifest_lines
+    from newsmill.jobs.crawl.manifest import manifest_lines
 
     pipeline.ingest()
     pipeline.split()
@@ -125,7 +125,7 @@ def write_manifest(pipeline: Pipeline, output: str | None) -> dict[str, Any]:
 
 def _stage_manifests(pipeline: Pipeline, locations: Sequence[str]) -> int:
     """Check every line before Spark starts."""
-    from newsmill.udfs.download.manifests import read_manifest
+    from newsmill.commoncrawl.manifests import read_manifest
 
     if not locations:
         return 0
@@ -138,7 +138,7 @@ def _stage_manifests(pipeline: Pipeline, locations: Sequence[str]) -> int:
 
 
 def _manifest(tables: "Tables", *, has_new: bool, keep: bool) -> "DataFrame":
-    from newsmill.jobs.manifest import merged
+    from newsmill.jobs.crawl.manifest import merged
     from newsmill.spark.tables import read_parquet, settled
 
     manifest = tables.read_or_empty("manifest", schemas.MANIFEST)
@@ -153,6 +153,6 @@ def _manifest(tables: "Tables", *, has_new: bool, keep: bool) -> "DataFrame":
 
 
 def _same_rows(new: "DataFrame", old: "DataFrame") -> bool:
-    from newsmill.jobs.split import content_version
+    from newsmill.jobs.dataset.split import content_version
 
     return content_version(new) == content_version(old)

@@ -12,8 +12,8 @@ import pyarrow as pa
 from tabulate import tabulate
 
 from newsmill.cli.output import print_json, printable
-from newsmill.completions import CompletionParser
-from newsmill.dataset_rows import labelled_tasks, read_batches
+from newsmill.dataset.completions import CompletionParser
+from newsmill.dataset.rows import labelled_tasks, read_batches
 from newsmill.errors import NewsmillError
 from newsmill.evaluation import board
 from newsmill.evaluation.entries import OUTSIDE, PERSON, Entry, Subset, self_contained_entries, with_distinct_titles
@@ -22,8 +22,8 @@ from newsmill.lake import schemas
 from newsmill.lake.lake import Lake
 from newsmill.lake.runs import RunResult, stored_results
 from newsmill.recipe.model import LABELS
-from newsmill.spreadsheets import write_annotation_sheet
-from newsmill.udfs.imports.answers import read_answers, read_completions, with_class_spellings
+from newsmill.io.spreadsheets import write_annotation_sheet
+from newsmill.evaluation.answers import read_answers, read_completions, with_class_spellings
 
 TABLE_FORMATS = {"text": "simple", "markdown": "github", "latex": "latex_booktabs"}
 MARKDOWN_ESCAPES = str.maketrans({"<": "&lt;", "&": "&amp;"} | {mark: f"\\{mark}" for mark in "\\|*`[]"})

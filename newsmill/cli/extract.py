@@ -7,7 +7,7 @@ from typing import Any
 from tabulate import tabulate
 
 from newsmill.cli.output import printable
-from newsmill.files import find_archives, open_binary
+from newsmill.io.files import find_archives, open_binary
 from newsmill.recipe.model import Recipe
 from newsmill.udfs.extraction.extractor import Extractor
 from newsmill.udfs.warc.inputs import read_input, require_archives

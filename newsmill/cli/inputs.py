@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from newsmill.commoncrawl.catalogue import LISTING_SUFFIX, listed_files
 from newsmill.commoncrawl.client import Client
-from newsmill.files import STREAMED, InputFile, describe, find_archives
+from newsmill.io.files import STREAMED, InputFile, describe, find_archives
 from newsmill.lake.lake import REPORT, Lake
 from newsmill.lake.sources import UNFINISHED, ReadFile, reading_settings
 from newsmill.recipe.model import Recipe

@@ -12,7 +12,7 @@ from types import FrameType
 
 from newsmill.cli.parser import build_parser
 from newsmill.errors import INTERRUPTED, is_the_users_to_fix
-from newsmill.proxies import export_system_proxies
+from newsmill.io.proxies import export_system_proxies
 
 
 def main(argv: Sequence[str] | None = None) -> None:

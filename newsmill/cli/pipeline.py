@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from newsmill.cli.inputs import named_archives, outdated_files, unfinished_files
 from newsmill.code_version import code_version
 from newsmill.errors import NewsmillError
-from newsmill.files import InputFile, describe, find_archives
+from newsmill.io.files import InputFile, describe, find_archives
 from newsmill.lake import datasets, decisions
 from newsmill.lake.fetches import committed_segments
 from newsmill.lake.freshness import audit_inputs, has_same_code, is_current, stage_inputs
@@ -18,13 +18,13 @@ from newsmill.lake.remembered_recipe import choose_recipe
 from newsmill.lake.schemas import SPLITS
 from newsmill.lake.sources import ReadFile, read_files, reading_settings
 from newsmill.lake.state import StageRecord
-from newsmill.masks import NAME_REASON, Masks, configured_masks
+from newsmill.dataset.masks import NAME_REASON, Masks, configured_masks
 from newsmill.recipe.overrides import section_of
 from newsmill.spark.needs import needed_jars
 
 if TYPE_CHECKING:
     from newsmill.spark.tables import Tables
-    from newsmill.udfs.imports.articles import ImportOptions
+    from newsmill.udfs.imported_articles import ImportOptions
 
 SMALL_PAGES = 10_000
 SMALL_BYTES = 32 << 20
@@ -81,7 +81,7 @@ class Pipeline:
         if unread := [
             file for path, file in files.items() if not (path in known and known[path].is_current(file, settings))
         ]:
-            from newsmill.jobs import ingest
+            from newsmill.jobs.ingest import archives as ingest
             from newsmill.udfs.warc.inputs import require_archives
 
             require_archives(unread)
@@ -91,7 +91,7 @@ class Pipeline:
 
     def import_files(self, locations: Sequence[str], options: "ImportOptions") -> None:
         """Earlier imports whose settings have changed are read with them, so that repeated rows are recognised."""
-        from newsmill.udfs.imports.tabular import find_tables
+        from newsmill.io.tables.tabular import find_tables
 
         described = {path: describe(path) for path in find_tables(locations)}
         if empty := [path for path, file in described.items() if not file]:
@@ -125,7 +125,7 @@ class Pipeline:
 
     def curate(self) -> None:
         def work() -> None:
-            from newsmill.jobs import curate
+            from newsmill.jobs.curate import curate
 
             summary = curate.run(self.tables(), self.recipe, reuse_signatures=has_same_code("curate", self.lake.state))
             self._publish("curate", summary, *curate.Curated._fields)
@@ -134,7 +134,7 @@ class Pipeline:
 
     def assign(self) -> None:
         def work() -> None:
-            from newsmill.jobs import assign
+            from newsmill.jobs.dataset import assign
 
             summary = assign.run(self.tables(), self.recipe)
             if summary["note"]:
@@ -160,7 +160,7 @@ class Pipeline:
             if earlier and is_audited:
                 proposals, probes = self.lake.read_rows("leaks"), earlier.summary["probes"]
             else:
-                from newsmill.jobs import leaks
+                from newsmill.jobs.dataset import leaks
 
                 # What the user masks is settled, like what the user keeps, and no template is grown around it.
                 settled = (
@@ -180,7 +180,7 @@ class Pipeline:
         """Returns the dataset's version."""
 
         def write() -> None:
-            from newsmill.jobs import split
+            from newsmill.jobs.dataset import split
 
             masks = self._names().with_decisions(decisions.applied_decisions(self.lake))
             version = split.run(self.tables(), self.recipe, masks if self._has_maskable_rows() else Masks())
@@ -211,7 +211,7 @@ class Pipeline:
 
     def _import(self, imports: dict[InputFile, "ImportOptions"]) -> None:
         if imports:
-            from newsmill.jobs import import_articles
+            from newsmill.jobs.ingest import import_articles
 
             with self.writing():
                 import_articles.run(self.lake, lambda: self.tables(list(imports)), imports, self.recipe)
@@ -245,6 +245,6 @@ def _with_earlier_options(outdated: list[tuple[ReadFile, InputFile]]) -> dict[In
     """The imported ones among these files, each with the options of its last import."""
     if not (imported := {file: earlier.import_options for earlier, file in outdated if earlier.import_options}):
         return {}
-    from newsmill.udfs.imports.articles import ImportOptions
+    from newsmill.udfs.imported_articles import ImportOptions
 
     return {file: ImportOptions.model_validate_json(options) for file, options in imported.items()}

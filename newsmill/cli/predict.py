@@ -11,19 +11,19 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from newsmill.app.predictor import PREDICTED, Predictor
-from newsmill.batching import batches
+from newsmill.io.batching import batches
 from newsmill.cli.extract import extracted_pages
 from newsmill.cli.output import new_file, print_json, text_output
 from newsmill.cli.pipeline import Pipeline
 from newsmill.errors import NewsmillError
-from newsmill.files import files_in, is_saved_page
+from newsmill.io.files import files_in, is_saved_page
 from newsmill.recipe.model import Recipe
 from newsmill.rows import TEXTS, NumberedRow, Row
-from newsmill.spreadsheets import write_csv
-from newsmill.udfs.imports.headers import column_key
-from newsmill.udfs.imports.json_files import MAX_LINE_LENGTH, json_array
-from newsmill.udfs.imports.tabular import find_tables, read_rows
-from newsmill.udfs.imports.values import to_names, to_text
+from newsmill.io.spreadsheets import write_csv
+from newsmill.io.tables.headers import column_key
+from newsmill.io.tables.json_files import MAX_LINE_LENGTH, json_array
+from newsmill.io.tables.tabular import find_tables, read_rows
+from newsmill.io.tables.values import to_names, to_text
 
 CSV_COLUMNS = ("id", "task", "prediction", "probability")
 JSON_OBJECT = re.compile(r'\s*\{\s*"')

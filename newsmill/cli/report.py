@@ -32,7 +32,7 @@ def _statistics(pipeline: Pipeline, *, is_assigned: bool) -> dict[str, Any]:
         json.loads(lake.fs.cat_file(lake.path(STATISTICS))) if lake.fs.exists(lake.path(STATISTICS)) else {}
     )
     if stored.get("inputs") != inputs:
-        from newsmill.jobs import statistics
+        from newsmill.jobs.dataset import statistics
 
         stored = statistics.run(pipeline.tables(), tasks, is_assigned=is_assigned) | {"inputs": inputs}
         lake.replace_file(STATISTICS, json.dumps(stored).encode())

@@ -14,10 +14,10 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 from tabulate import tabulate
 
-from newsmill.api import OpenLake
+from newsmill.lake.reader import OpenLake
 from newsmill.cli.output import LINE_SEPARATORS, new_file, printable, text_output
 from newsmill.errors import NewsmillError
-from newsmill.spreadsheets import write_csv
+from newsmill.io.spreadsheets import write_csv
 
 SHOWN_ROWS = 200
 SHOWN_WIDTH = 100

@@ -13,13 +13,13 @@ import platformdirs
 from fsspec.implementations.local import LocalFileSystem
 
 from newsmill.cli.pipeline import Pipeline
-from newsmill.dataset_rows import read_batches
+from newsmill.dataset.rows import read_batches
 from newsmill.errors import NewsmillError, UntrainableTaskError
-from newsmill.files import local_folder
+from newsmill.io.files import local_folder
 from newsmill.hashing import fingerprint
 from newsmill.lake.lease import Lease
 from newsmill.lake.runs import Outcome, Run, RunKind, RunResult, stored_result
-from newsmill.metrics import require_classes
+from newsmill.dataset.metrics import require_classes
 from newsmill.recipe.model import Baseline, Training
 
 Results = Iterator[RunResult | UntrainableTaskError]
@@ -36,7 +36,7 @@ def baselines(pipeline: Pipeline, tasks: Sequence[str], settings: Baseline, text
     runs = {task: Run(lake, "baseline", task, text, dataset, identity) for task in tasks}
     results: dict[str, Any] = {task: stored_result(lake, run.name) for task, run in runs.items()}
     if missing := [runs[task] for task in tasks if not results[task]]:
-        from newsmill.jobs import baseline
+        from newsmill.jobs.baseline import baseline
 
         for run, outcome in baseline.run(pipeline.tables().spark, missing, settings, language):
             results[run.task] = run.finish(outcome) if isinstance(outcome, Outcome) else outcome
@@ -138,8 +138,8 @@ def work_folder(pipeline: Pipeline, settings: Training) -> Path:
 
 def _usual_language(folder: str, text: str) -> str:
     """Moses and the stop words need one, also where the recipe names none."""
-    from newsmill.language_model import language_model_path
-    from newsmill.udfs.language import measure_language
+    from newsmill.io.language_model import language_model_path
+    from newsmill.udfs.text.language import measure_language
 
     model = str(language_model_path())
     texts: list[str] = next((batch[text].drop_null().to_pylist() for batch in read_batches(folder, [text])), [])

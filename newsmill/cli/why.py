@@ -8,7 +8,7 @@ from newsmill.cli.output import printable
 from newsmill.errors import NewsmillError
 from newsmill.lake.lake import Lake
 from newsmill.lake.schemas import SUBSETS
-from newsmill.udfs.urls import article_key
+from newsmill.udfs.urls.keys import article_key
 
 MEASUREMENTS = (
     "language",

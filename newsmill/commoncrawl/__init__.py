@@ -1,1 +1,1 @@
-"""Talking to Common Crawl: the request budget, the client, and the layout of its indexes and listings."""
+"""Talking to Common Crawl: the request budget, the client, its indexes and listings, and the download worker."""

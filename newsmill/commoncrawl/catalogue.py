@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from newsmill.commoncrawl.client import ATTEMPTS, Client, RequestError
 from newsmill.errors import NewsmillError
-from newsmill.files import InputFile, filesystem, replace_local_file
+from newsmill.io.files import InputFile, filesystem, replace_local_file
 from newsmill.hashing import fingerprint
 from newsmill.recipe.model import OFFICIAL_BASES, Crawl, Recipe
 

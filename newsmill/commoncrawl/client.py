@@ -13,7 +13,7 @@ from urllib3 import BaseHTTPResponse
 from newsmill import __version__
 from newsmill.commoncrawl.budget import Budget, Permits, StoppedError
 from newsmill.errors import NewsmillError
-from newsmill.files import filesystem, is_http
+from newsmill.io.files import filesystem, is_http
 from newsmill.recipe.model import Crawl
 
 ATTEMPTS = 8

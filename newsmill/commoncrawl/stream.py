@@ -5,8 +5,8 @@ from typing import BinaryIO, cast
 from urllib3 import BaseHTTPResponse
 
 from newsmill.commoncrawl.client import NOT_FOUND, Client, RequestError, transfer_errors
-from newsmill.files import is_http, open_binary
-from newsmill.remote_files import WindowedFile
+from newsmill.io.files import is_http, open_binary
+from newsmill.io.remote_files import WindowedFile
 
 CHUNK_BYTES = 256 << 10
 

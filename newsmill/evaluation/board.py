@@ -6,7 +6,7 @@ from statistics import fmean
 
 from newsmill.evaluation.entries import PERSON, Entry
 from newsmill.evaluation.statistics import agreement_band, cohens_kappa, described
-from newsmill.metrics import confusion_of
+from newsmill.dataset.metrics import confusion_of
 from newsmill.rows import Row
 
 Table = tuple[list[str], list[list[str]]]

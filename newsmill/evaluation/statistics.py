@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from newsmill.metrics import NO_ANSWER, Cells, Confusion, Counts
+from newsmill.dataset.metrics import NO_ANSWER, Cells, Confusion, Counts
 
 RESAMPLES = 1000
 INTERVAL = (2.5, 97.5)

@@ -11,7 +11,7 @@ from tabulate import tabulate
 from newsmill import __version__
 from newsmill.errors import NewsmillError
 from newsmill.lake.lake import Lake
-from newsmill.masks import Masks
+from newsmill.dataset.masks import Masks
 from newsmill.recipe.model import Recipe, Text
 
 CARD = "README.md"

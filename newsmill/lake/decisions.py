@@ -11,7 +11,7 @@ from newsmill.hashing import fingerprint
 from newsmill.lake import schemas
 from newsmill.lake.lake import Lake
 from newsmill.lake.state import StageRecord
-from newsmill.masks import Action
+from newsmill.dataset.masks import Action
 from newsmill.rows import Row
 
 FILE = "leaks.yaml"

@@ -3,7 +3,7 @@
 from itertools import dropwhile
 
 from newsmill.code_version import code_version
-from newsmill.files import describe
+from newsmill.io.files import describe
 from newsmill.hashing import fingerprint
 from newsmill.lake.schemas import extra_columns
 from newsmill.lake.state import State

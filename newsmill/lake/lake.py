@@ -14,9 +14,9 @@ import pyarrow.parquet as pq
 from deltalake import DeltaTable, write_deltalake
 from pyarrow.fs import FSSpecHandler, LocalFileSystem, PyFileSystem, SubTreeFileSystem
 
-from newsmill import s3
+from newsmill.io import s3
 from newsmill.errors import NewsmillError
-from newsmill.files import filesystem, is_s3, replace_local_file
+from newsmill.io.files import filesystem, is_s3, replace_local_file
 from newsmill.lake.lease import Lease
 from newsmill.lake.state import StageRecord, State
 from newsmill.lake.state_files import KEPT_COPIES, STATE_FILE, StateFiles, copy_name

@@ -12,7 +12,7 @@ from newsmill.hashing import fingerprint
 from newsmill.lake import schemas
 from newsmill.lake.lake import Lake
 from newsmill.lake.schemas import SCORED_SPLITS
-from newsmill.metrics import Scores
+from newsmill.dataset.metrics import Scores
 
 RunKind = Literal["baseline", "pretrain", "finetune", "generative"]
 RESULT_FILE = "result.json"

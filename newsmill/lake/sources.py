@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 import pyarrow as pa
 from pydantic import BaseModel, Field
 
-from newsmill.files import InputFile
+from newsmill.io.files import InputFile
 from newsmill.hashing import fingerprint
 from newsmill.lake import schemas
 from newsmill.lake.lake import Lake

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from newsmill.files import is_s3
+from newsmill.io.files import is_s3
 from newsmill.recipe.model import Recipe
 
 

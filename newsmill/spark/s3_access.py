@@ -8,9 +8,9 @@ from typing import Any
 import platformdirs
 from pyspark import SparkContext
 
-from newsmill.files import replace_local_file
+from newsmill.io.files import replace_local_file
 from newsmill.hashing import fingerprint
-from newsmill.s3 import own_server
+from newsmill.io.s3 import own_server
 from newsmill.spark.jars import installed_spark
 
 PROVIDER_SETTING = "fs.s3a.aws.credentials.provider"
@@ -49,7 +49,7 @@ def lend_credentials_to_sdk_1() -> None:
     """
     if not _has_sdk_1() or "AWS_CREDENTIAL_PROFILES_FILE" in os.environ:
         return
-    command = shlex.join([sys.executable, "-P", "-m", "newsmill.s3"])
+    command = shlex.join([sys.executable, "-P", "-m", "newsmill.io.s3"])
     profile = f"[{os.environ.get('AWS_PROFILE', 'default')}]\ncredential_process = {command}\n"
     path = platformdirs.user_cache_path("newsmill") / f"aws-profile-{fingerprint(profile)[:8]}"
     replace_local_file(path, profile.encode())

@@ -3,7 +3,7 @@ import pytest
 import torch
 from transformers import AutoConfig, AutoModelForSequenceClassification
 
-from newsmill.completions import CompletionParser
+from newsmill.dataset.completions import CompletionParser
 from newsmill.recipe.model import Training
 from newsmill.training.encoding import Encoder
 from newsmill.training.models import load_tokenizer, save_scratch_encoder

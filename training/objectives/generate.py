@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from newsmill.completions import CompletionParser, completion_of
+from newsmill.dataset.completions import CompletionParser, completion_of
 from newsmill.training.data import NO_LABEL, Indices
 from newsmill.training.encoding import COMPLETION_TOKENS
 from newsmill.training.objectives.base import Objective

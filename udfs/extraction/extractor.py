@@ -8,10 +8,10 @@ from zoneinfo import ZoneInfo
 
 from selectolax.lexbor import LexborHTMLParser
 
-from newsmill.files import is_http
+from newsmill.io.files import is_http
 from newsmill.recipe.model import Recipe
 from newsmill.recipe.sites import Site
-from newsmill.udfs.article_urls import url_problem
+from newsmill.udfs.urls.article_urls import url_problem
 from newsmill.udfs.extraction.dates import Calendar
 from newsmill.udfs.extraction.fields import FieldReader
 from newsmill.udfs.extraction.generic import GenericPage
@@ -19,8 +19,8 @@ from newsmill.udfs.extraction.metadata import Metadata
 from newsmill.udfs.extraction.parse import parse_page
 from newsmill.udfs.extraction.rules import RuledPage, page_problem
 from newsmill.udfs.limits import UnusablePageError
-from newsmill.udfs.normalize import normalize_line
-from newsmill.udfs.urls import host_of
+from newsmill.udfs.text.normalize import normalize_line
+from newsmill.udfs.urls.keys import host_of
 from newsmill.udfs.warc.captures import Capture
 
 MAX_BREADCRUMBS = 10

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from newsmill.udfs.extraction.dates import Calendar
 from newsmill.udfs.extraction.metadata import Candidate
-from newsmill.udfs.normalize import normalize_line, normalize_text
+from newsmill.udfs.text.normalize import normalize_line, normalize_text
 
 LIST_SEPARATOR = re.compile(r"[,;，、](?![^(]{0,80}\))")
 COUNT = re.compile(r"\d{1,3}(?: \d{3}){1,2}\b|\d{1,9}")

@@ -9,7 +9,7 @@ from newsmill.udfs.extraction.blocks import Block, FlatPage, flatten
 from newsmill.udfs.extraction.metadata import Candidate, Metadata
 from newsmill.udfs.extraction.structure import find_structure, length_of, letters_of
 from newsmill.udfs.extraction.text import line
-from newsmill.udfs.urls import host_of
+from newsmill.udfs.urls.keys import host_of
 
 BYLINE_NAMES = re.compile(r"author|autor|byline|writer")
 BYLINE_LABEL = re.compile(

@@ -7,7 +7,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
-from newsmill.files import is_http
+from newsmill.io.files import is_http
 from newsmill.udfs.extraction.text import line
 
 Candidate = tuple[str, list[str]]

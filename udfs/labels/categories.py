@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from newsmill.folding import fold
 from newsmill.recipe.model import CategoryMap
-from newsmill.udfs.urls import host_of
+from newsmill.udfs.urls.keys import host_of
 
 SECTION = re.compile(r"[^\W\d_]{3,20}(?:[-_][^\W\d_]{1,20}){0,2}")
 NOT_SECTIONS = frozenset(

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from newsmill.errors import NewsmillError
 from newsmill.folding import fold
-from newsmill.udfs.imports.tabular import read_rows
+from newsmill.io.tables.tabular import read_rows
 from newsmill.udfs.labels.first_names import MAN, WOMAN, first_names
 
 LANGUAGES = ("cs", "uk")

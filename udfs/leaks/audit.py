@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from newsmill.masks import BYLINE, NAME_REASON, SIGNATURE, Masks
+from newsmill.dataset.masks import BYLINE, NAME_REASON, SIGNATURE, Masks
 from newsmill.rows import TEXTS, Row
 from newsmill.udfs.leaks.masker import Masker, cached_masker, signature_of, without_byline
 from newsmill.udfs.leaks.phrases import PhraseFinder, covered, phrase_hashes
 from newsmill.udfs.leaks.suspects import MIN_LIFT, SIGNIFICANT, Contrast, Corpus, Suspect
 from newsmill.udfs.leaks.verdicts import Verdict, judge, may_be_content, outlet_name
-from newsmill.udfs.tokens import BREAK, Tokens
+from newsmill.udfs.text.tokens import BREAK, Tokens
 
 MAX_ROUNDS = 8
 MIN_DOCUMENTS = 4

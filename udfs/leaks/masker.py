@@ -7,11 +7,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from newsmill.masks import BYLINE, MASK, SIGNATURE, Masks
+from newsmill.dataset.masks import BYLINE, MASK, SIGNATURE, Masks
 from newsmill.udfs.leaks.names import NameFinder
 from newsmill.udfs.leaks.phrases import MARK, PhraseFinder, leak_tokens
 from newsmill.udfs.leaks.sentences import FULL_STOPS, QUOTES, previous, sentence_starts
-from newsmill.udfs.tokens import BREAK, Flags, Tokens, chunks, run_starts
+from newsmill.udfs.text.tokens import BREAK, Flags, Tokens, chunks, run_starts
 
 Authors = Sequence[Sequence[str] | None]
 MAX_PASSES = 10

@@ -10,9 +10,9 @@ import numpy as np
 from anyascii import anyascii
 from rapidfuzz.distance import OSA
 
-from newsmill.masks import Masks
+from newsmill.dataset.masks import Masks
 from newsmill.udfs.leaks.sentences import FULL_STOPS, QUOTES
-from newsmill.udfs.tokens import BREAK, LOWER, SYMBOL, UPPER, Tokens, tokenize
+from newsmill.udfs.text.tokens import BREAK, LOWER, SYMBOL, UPPER, Tokens, tokenize
 
 ALIKE_LETTERS = str.maketrans("yjgcqw", "iihkkv", "'`")
 LATIN_LOOKALIKES = str.maketrans("АВЕІКМНОРСТХаеіорсх", "ABEIKMHOPCTXaeiopcx")

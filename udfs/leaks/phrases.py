@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from newsmill.masks import MASK
-from newsmill.udfs.tokens import Flags, Hashes, Positions, Tokens, extended, look_up, ngrams, tokenize
+from newsmill.dataset.masks import MASK
+from newsmill.udfs.text.tokens import Flags, Hashes, Positions, Tokens, extended, look_up, ngrams, tokenize
 
 MARK = "\ufdd0"
 """Stands for the mask while text is being worked on, because it is one token. Unicode never assigns it."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from newsmill.udfs.tokens import BREAK, DIGIT, LOWER, SYMBOL, UPPER, Flags, Tokens
+from newsmill.udfs.text.tokens import BREAK, DIGIT, LOWER, SYMBOL, UPPER, Flags, Tokens
 
 FULL_STOPS = ".!?…。！？।؟"
 QUOTES = "\"'„“”«»‚‘’‹›「」"

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 import numpy.typing as npt
 
-from newsmill.masks import MASK
+from newsmill.dataset.masks import MASK
 from newsmill.udfs.leaks.phrases import MARK, leak_tokens
 from newsmill.udfs.leaks.sentences import sentence_starts
-from newsmill.udfs.tokens import BREAK, LINE_EDGE, Flags, Hashes, Positions, look_up, ngrams, run_starts
+from newsmill.udfs.text.tokens import BREAK, LINE_EDGE, Flags, Hashes, Positions, look_up, ngrams, run_starts
 
 SEED_LENGTHS = (1, 2, 3, 5)
 SEEDS_PER_LENGTH = 120

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsmill.masks import MASK, NAME_REASON
+from newsmill.dataset.masks import MASK, NAME_REASON
 from newsmill.udfs.leaks.names import Word, skeleton
 from newsmill.udfs.leaks.phrases import MARK
 from newsmill.udfs.leaks.sentences import FULL_STOPS, QUOTES
 from newsmill.udfs.leaks.suspects import MIN_LIFT, SIGNIFICANT, Suspect
-from newsmill.udfs.tokens import BREAK, LOWER, SYMBOL, UPPER
+from newsmill.udfs.text.tokens import BREAK, LOWER, SYMBOL, UPPER
 
 MOSTLY, EDGE = 0.8, 0.1
 STRONG_LIFT = 5

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from newsmill.files import is_http
+from newsmill.io.files import is_http
 from newsmill.udfs.limits import MAX_HEADER_BYTES, UnusablePageError
 from newsmill.udfs.warc.formats import BLANK_LINE, Format, parse_fields
 from newsmill.udfs.warc.framing import TOO_LARGE, Archive, Frame

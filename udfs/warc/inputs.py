@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO
 
 from newsmill.errors import NewsmillError
-from newsmill.files import ARCHIVE_SUFFIXES, PAGE_SUFFIXES, InputFile, is_saved_page, open_binary
+from newsmill.io.files import ARCHIVE_SUFFIXES, PAGE_SUFFIXES, InputFile, is_saved_page, open_binary
 from newsmill.udfs.limits import MAX_PAYLOAD_BYTES, UnusablePageError
 from newsmill.udfs.warc.captures import Capture, read_captures
 from newsmill.udfs.warc.containers import read_at

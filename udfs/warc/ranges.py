@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from newsmill.files import InputFile
+from newsmill.io.files import InputFile
 
 RANGES_PER_FILE = 64
 MIN_RANGE_BYTES = 512 << 10

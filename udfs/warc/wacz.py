@@ -10,8 +10,8 @@ from dataclasses import replace
 from typing import BinaryIO, cast
 from zipfile import ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from newsmill.files import ARCHIVE_SUFFIXES
-from newsmill.remote_files import SeekableFile
+from newsmill.io.files import ARCHIVE_SUFFIXES
+from newsmill.io.remote_files import SeekableFile
 from newsmill.udfs.warc.captures import Capture
 from newsmill.udfs.warc.containers import read_at
 

@@ -1,11 +1,11 @@
 import pytest
 
-from newsmill.masks import BYLINE, MASK, Masks
+from newsmill.dataset.masks import BYLINE, MASK, Masks
 from newsmill.rows import TEXTS
 from newsmill.udfs.leaks.audit import Auditor, masked_field
 from newsmill.udfs.leaks.masker import Masker
 from newsmill.udfs.leaks.probe import probe
-from newsmill.udfs.normalize import normalize_text
+from newsmill.udfs.text.normalize import normalize_text
 from support import corpus, prose
 
 

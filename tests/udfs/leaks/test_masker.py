@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmill.masks import BYLINE, SIGNATURE, Masks, configured_masks
+from newsmill.dataset.masks import BYLINE, SIGNATURE, Masks, configured_masks
 from newsmill.recipe.loading import load_recipe
 from newsmill.udfs.leaks.masker import cached_masker
 

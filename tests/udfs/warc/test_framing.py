@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from warcio import ArchiveIterator
 
-from newsmill.files import InputFile
+from newsmill.io.files import InputFile
 from newsmill.udfs.limits import MAX_PAYLOAD_BYTES
 from newsmill.udfs.warc.compression import zstd
 from newsmill.udfs.warc.ranges import plan_tasks

@@ -1,0 +1,166 @@
+"""Trains the linear baselines of several tasks on features that are computed once."""
+
+import os
+import socket
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import psutil
+from pyspark.ml import PipelineModel
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from newsmill.errors import UntrainableTaskError
+from newsmill.jobs.baseline import features
+from newsmill.jobs.baseline.features import SPLIT, TEXT
+from newsmill.jobs.curate.labels import label_of
+from newsmill.jobs.linear_stage import LinearClassifier
+from newsmill.lake.lake import Lake
+from newsmill.lake.runs import Outcome, Run
+from newsmill.dataset.metrics import require_classes, require_column
+from newsmill.recipe.model import Baseline
+from newsmill.spark.session import task_progress
+from newsmill.spark.tables import kept, spark_path
+from newsmill.linear.features import WORD_COUNT_NAMES, Floats, Vectorizer
+from newsmill.linear.model import LinearModel
+from newsmill.linear.training import TaskPlan, train_task
+
+HEAVIEST_FEATURES = 15
+FEATURES = "_features"
+
+
+def labelled(spark: SparkSession, folders: dict[str, str], text: str, tasks: Sequence[str]) -> DataFrame:
+    """The rows of every split that have the text. A task that is no column has no labels."""
+
+    def read(split: str) -> DataFrame:
+        rows = spark.read.parquet(spark_path(folders[split]))
+        labels = (label_of(task).alias(task) for task in tasks if task in rows.columns)
+        return rows.select("id", F.lit(split).alias(SPLIT), F.col(text).alias(TEXT), *labels).dropna(subset=TEXT)
+
+    return reduce(DataFrame.unionByName, map(read, folders))
+
+
+def run(
+    spark: SparkSession, runs: Sequence[Run], settings: Baseline, language: str
+) -> Iterator[tuple[Run, Outcome | UntrainableTaskError]]:
+    """The runs differ only in their task. One that cannot be trained does not stop the others."""
+    lake, text, dataset = runs[0].lake, runs[0].text, runs[0].dataset
+    names = {"train": settings.train_set, "validation": "validation", "test": "test"}
+    rows = labelled(
+        spark,
+        {split: lake.path("datasets", dataset, name) for split, name in names.items()},
+        text,
+        [run.task for run in runs],
+    )
+    counts, train_rows, train_characters = _label_counts(rows)
+    trainable = []
+    for run in runs:
+        try:
+            require_column(run.task, rows.columns)
+            require_classes(run.task, text, counts["train", run.task])
+            trainable.append(run)
+        except UntrainableTaskError as error:
+            yield run, error
+    if not trainable:
+        return
+
+    folder = (FEATURES, f"{socket.gethostname()}-{os.getpid()}")
+    _remove_abandoned_features(lake)
+    with task_progress(spark, "baseline"), ExitStack() as cleanup:
+        cleanup.callback(lake.remove, *folder)
+        lake.fs.makedirs(lake.path(*folder), exist_ok=True)
+        if settings.tokenizer != "fast":
+            rows = cleanup.enter_context(kept(features.with_spaced_tokens(rows, TEXT, settings.tokenizer, language)))
+        share = min(1, (settings.vocabulary_rows or train_rows) / train_rows)
+        sample = rows.where(
+            (F.col(SPLIT) == "train") & (F.pmod(F.xxhash64("id"), F.lit(10**6)) < share * 10**6)
+        ).select(TEXT)
+        analyzer = features.choose_analyzer(settings, language, train_characters / train_rows)
+        vectorizer = features.fit_vectorizer(sample, analyzer, settings, int(share * train_characters))
+        blocks = features.write_blocks(rows, vectorizer, lake.path(*folder))
+        plans = [
+            TaskPlan(
+                run.task,
+                counts["train", run.task],
+                bool(counts["validation", run.task]),
+                blocks,
+                vectorizer.size,
+                settings,
+                run.path(),
+            )
+            for run in trainable
+        ]
+        trained = _trained(spark, plans)
+        heaviest = _heaviest_features(sample, vectorizer, [trained[run.task][0] for run in trainable])
+        for run, terms in zip(trainable, heaviest, strict=True):
+            weights, _, details = trained[run.task]
+            details |= {
+                "features": vectorizer.size,
+                "heaviest_features": dict(zip(details["labels"], terms, strict=True)),
+            }
+            model = LinearModel(vectorizer, weights, details["labels"], text, settings.tokenizer, language)
+            PipelineModel([LinearClassifier(model)]).write().overwrite().save(spark_path(run.path("model")))
+    for run in trainable:
+        _, scores, details = trained[run.task]
+        yield run, Outcome(**scores, details=details)
+
+
+def _remove_abandoned_features(lake: Lake) -> None:
+    """Those of this host's killed processes. Several baselines may be trained on a lake at once."""
+    for path in lake.fs.ls(lake.path(FEATURES), detail=False) if lake.fs.exists(lake.path(FEATURES)) else ():
+        host, _, pid = path.rpartition("/")[2].rpartition("-")
+        if host == socket.gethostname() and not psutil.pid_exists(int(pid)):
+            lake.fs.rm(path, recursive=True)
+
+
+def _label_counts(rows: DataFrame) -> tuple[dict[tuple[str, str], dict[str, int]], int, int]:
+    """By split and task; then the training rows and their characters."""
+    tasks = [name for name in rows.columns if name not in ("id", SPLIT, TEXT)]
+    labels = F.create_map(F.lit(TEXT), F.lit(""), *(part for task in tasks for part in (F.lit(task), F.col(task))))
+    groups = (
+        rows.where(F.col(SPLIT) != "test")
+        .select(SPLIT, F.length(TEXT).alias("length"), F.explode(labels).alias("task", "label"))
+        .dropna()
+        .groupBy(SPLIT, "task", "label")
+        .agg(F.count("*"), F.sum("length"))
+        .collect()
+    )
+    counts, characters = defaultdict[tuple[str, str], dict[str, int]](dict), {}
+    for split, task, label, count, length in sorted(groups):
+        counts[split, task][label], characters[split, task] = count, length
+    return counts, counts["train", TEXT].get("", 0), characters.get(("train", TEXT), 0)
+
+
+def _trained(spark: SparkSession, plans: list[TaskPlan]) -> dict[str, Any]:
+    if plans[0].settings.solver == "spark":
+        from newsmill.jobs.baseline.spark_solver import spark_solver
+
+        return {plan.task: train_task(plan, spark_solver) for plan in plans}
+    # One Spark task for each of ours, the longest first.
+    plans = sorted(plans, key=lambda plan: -len(plan.counts))
+    return dict(
+        spark.sparkContext.parallelize(plans, len(plans)).map(lambda plan: (plan.task, train_task(plan))).collect()
+    )
+
+
+def _heaviest_features(
+    texts: DataFrame, vectorizer: Vectorizer, models: Sequence[Floats]
+) -> list[list[list[tuple[str, float]]]]:
+    """For each model and class, as readable words."""
+    tops = [np.argsort(-weights[:-1], axis=0, kind="stable")[:HEAVIEST_FEATURES].T for weights in models]
+    columns = np.unique(np.concatenate([top.ravel() for top in tops]))
+    columns = columns[columns < len(vectorizer.terms)]
+    spellings = features.term_spellings(texts, vectorizer.analyzer, vectorizer.terms[columns])
+    names = {column: spellings[int(vectorizer.terms[column])] for column in columns}
+    names |= {len(vectorizer.terms) + place: f"number of {name}" for place, name in enumerate(WORD_COUNT_NAMES)}
+    return [
+        [
+            [(names[column], round(float(weights[column, target]), 4)) for column in own]
+            for target, own in enumerate(top)
+        ]
+        for weights, top in zip(models, tops, strict=True)
+    ]

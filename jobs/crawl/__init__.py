@@ -1,0 +1,1 @@
+"""From Common Crawl's index to downloaded records."""

@@ -1,0 +1,79 @@
+"""`pages` to `articles`, `rejects` and `duplicates`. Every page ends in exactly one of the first two."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from newsmill.jobs.curate.coverage import field_coverage, unmapped_categories
+from newsmill.jobs.curate.duplicates import find_duplicates
+from newsmill.jobs.curate.filters import with_verdict
+from newsmill.jobs.curate.labels import require_columns, with_labels
+from newsmill.jobs.ingest.pages import with_manifest
+from newsmill.jobs.curate.signatures import Signer, computed_signatures, stored_signatures
+from newsmill.lake import schemas
+from newsmill.recipe.model import Recipe, Text
+from newsmill.spark.session import task_progress
+from newsmill.spark.tables import Tables, no_rows, settled, small_side
+
+
+class Curated(NamedTuple):
+    articles: DataFrame
+    rejects: DataFrame
+    duplicates: DataFrame
+
+
+def curate(pages: DataFrame, recipe: Recipe, sign: Signer = computed_signatures) -> Curated:
+    judged = with_verdict(pages, recipe)
+    passed = with_text_style(judged.where(F.col("reason").isNull()), recipe.text)
+    compared = passed.where(~F.col("as_is"))
+    if compared.isEmpty():
+        duplicates = no_rows(pages.sparkSession, schemas.DUPLICATES)
+    else:
+        duplicates = find_duplicates(compared, recipe.dedup, sign).transform(settled)
+    as_duplicate = duplicates.select(
+        "id", F.lit("dedup").alias("stage"), F.concat(F.lit("duplicate_"), "kind").alias("reason")
+    )
+    rejects = (
+        judged.where(F.col("reason").isNotNull())
+        .select(schemas.REJECTS.names)
+        .unionByName(pages.select("id", "url").join(as_duplicate, "id"))
+    )
+    articles = with_labels(
+        passed.join(small_side(duplicates.select("id"), duplicates.count()), "id", "left_anti"), recipe
+    )
+    return Curated(articles, rejects, duplicates.select(schemas.DUPLICATES.names))
+
+
+def with_text_style(pages: DataFrame, style: Text) -> DataFrame:
+    if not style.keep_paragraphs:
+        pages = pages.withColumn("content", F.replace("content", F.lit("\n"), F.lit(" ")))
+    if style.tidy_headlines:
+        pages = pages.withColumns({name: _tidied(name) for name in ("headline", "brief")})
+    return pages
+
+
+def run(tables: Tables, recipe: Recipe, *, reuse_signatures: bool) -> dict[str, Any]:
+    """Writes the three tables and returns what `status` says of them."""
+    with task_progress(tables.spark, "curate"):
+        pages = with_manifest(tables)
+        require_columns(pages, recipe)
+        curated = curate(pages, recipe, partial(stored_signatures, tables, reuse=reuse_signatures))
+        rejects = curated.rejects.transform(settled)
+        for name, rows in curated._replace(rejects=rejects)._asdict().items():
+            tables.overwrite(name, rows)
+        reasons = rejects.groupBy("stage", "reason").count().orderBy(F.desc("count"), "reason").collect()
+        articles = tables.read_latest("articles")
+        return {
+            "rejects": [row.asDict() for row in reasons],
+            "articles": articles.count(),
+            "coverage": field_coverage(pages),
+            "unmapped_categories": unmapped_categories(articles, recipe.labels.category_map),
+        }
+
+
+def _tidied(name: str) -> Column:
+    """A capital first letter and no single final full stop."""
+    capitalised = F.concat(F.upper(F.substring(name, 1, 1)), F.expr(f"substring({name}, 2)"))
+    return F.regexp_replace(capitalised, r"(?<=[^.])\.$", "")

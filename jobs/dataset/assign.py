@@ -1,0 +1,157 @@
+"""`articles` to `assignments`: each article's split and subsets, or the reason why it has none."""
+
+from datetime import date
+from functools import reduce
+from operator import and_
+from typing import Any, NamedTuple
+
+from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import functions as F
+
+from newsmill.dataset.boundaries import first_days
+from newsmill.errors import NewsmillError
+from newsmill.jobs.ingest.pages import with_manifest
+from newsmill.lake import schemas
+from newsmill.lake.schemas import SPLITS, SUBSETS
+from newsmill.recipe.model import Recipe, Split
+from newsmill.spark.session import task_progress
+from newsmill.spark.tables import Tables, settled
+
+MAX_UNDATED_SHARE = 0.05
+MANIFEST = "manifest"
+
+
+class Method(NamedTuple):
+    name: str
+    split: Column
+    reason_for_none: str | None = None
+    note: str | None = None
+
+
+def split_inputs(articles: DataFrame, pages: DataFrame, recipe: Recipe) -> DataFrame:
+    """The few columns that decide splits, without the text."""
+    # A task that no article has a label for would leave the subsets empty.
+    [counts] = articles.agg(*map(F.count, recipe.tasks)).collect()
+    tasks = [task for task, count in zip(recipe.tasks, counts, strict=True) if count]
+    return articles.select(
+        "id",
+        "published",
+        "source",
+        F.col("published").cast("date").alias("day"),
+        F.col(recipe.split.stratify_by).alias("stratum"),
+        # Equal texts, which only `--as-is` lets through, draw the same lot and so share a split.
+        F.xxhash64(F.coalesce("content", "headline", "brief"), F.lit(recipe.split.seed)).alias("lot"),
+        reduce(and_, (F.col(task).isNotNull() for task in tasks), F.lit(True)).alias("has_labels"),
+    ).join(pages.select("id", "given_split", "as_is", "sets", "language"), "id")
+
+
+def choose_method(rows: DataFrame, settings: Split) -> Method:
+    brings_split = (F.col("as_is") & F.col("given_split").isNotNull()).alias("brings_split")
+    days = (
+        rows.groupBy("day")
+        .agg(
+            F.count("*").alias("rows"),
+            F.max(brings_split).alias("brings_split"),
+            F.max(F.size("sets") > 0).alias("is_listed"),
+        )
+        .collect()
+    )
+    if any(day.is_listed for day in days):
+        return Method(MANIFEST, F.col("given_split"), "not_in_manifest")
+    if settings.method == "given" or (settings.method == "auto" and any(day.brings_split for day in days)):
+        return Method("given", F.col("given_split"), "no_given_split")
+    if settings.method == "stratified":
+        return _stratified(settings)
+
+    rows_per_day = {day.day: day.rows for day in days}
+    undated_share = rows_per_day.pop(None, 0) / sum(day.rows for day in days)
+    boundaries = first_days(rows_per_day, settings.ratio)
+    if settings.method == "auto" and undated_share > MAX_UNDATED_SHARE:
+        return _stratified(settings, f"{undated_share:.0%} of the articles have no date")
+    if boundaries:
+        return _by_date(*boundaries)
+    if settings.method == "auto":
+        return _stratified(settings, "the articles span fewer than three days")
+    raise NewsmillError(
+        f"A split by date needs articles from three days or more, and these have {len(rows_per_day)}. "
+        "Add articles, or use --set split.method=stratified."
+    )
+
+
+def assign(rows: DataFrame, method: Method, settings: Split) -> DataFrame:
+    """Adds `split`, `reason` and one flag for each subset."""
+    rows = rows.withColumn("split", method.split).withColumn(
+        "reason", F.when(F.col("split").isNull(), F.lit(method.reason_for_none).cast("string"))
+    )
+    if method.name == MANIFEST:
+        return rows.withColumns({name: F.array_contains("sets", name) for name in SUBSETS}).fillna(False, list(SUBSETS))
+    newest = (F.desc_nulls_last("published"), F.col("lot"), F.col("id"))
+    # One random order for both test subsets makes the smaller a part of the larger.
+    shuffled = (F.xxhash64("id", F.lit(settings.seed)), F.col("id"))
+    eligible = rows.where("has_labels")
+    sizes, train_order = {subset: getattr(settings, subset) for subset in SUBSETS}, newest
+    if settings.train_small_share is not None:
+        sizes["train_small"] = round(
+            settings.train_small_share * rows.where("split IN ('train', 'validation')").count()
+        )
+        # Taking each class's rows at its own pace keeps the classes' shares.
+        stratum = Window.partitionBy("split", "stratum")
+        pace = (F.row_number().over(stratum.orderBy(*shuffled)) - 0.5) / F.count("*").over(stratum)
+        eligible, train_order = eligible.withColumn("pace", pace), (F.col("pace"), F.col("lot"), F.col("id"))
+    for subset, split, order in zip(SUBSETS, ("train", "test", "test"), (train_order, shuffled, shuffled), strict=True):
+        members = eligible.where(F.col("split") == split).orderBy(*order).limit(sizes[subset])
+        rows = rows.join(members.select("id", F.lit(True).alias(subset)), "id", "left")
+    return rows.fillna(False, list(SUBSETS))
+
+
+def run(tables: Tables, recipe: Recipe) -> dict[str, Any]:
+    """Writes the table and returns what the dataset card and `status` say of it."""
+    with task_progress(tables.spark, "assign"):
+        rows = split_inputs(tables.read("articles"), with_manifest(tables), recipe).transform(settled)
+        method = choose_method(rows, recipe.split)
+        assigned = assign(rows, method, recipe.split).transform(settled)
+        groups = (
+            assigned.groupBy("split", "reason")
+            .agg(
+                F.count("*").alias("rows"),
+                F.min("day").alias("first"),
+                F.max("day").alias("last"),
+                F.count_if(F.col("as_is") & F.col("sets").isNull()).alias("as_is"),
+                F.collect_set("language").alias("languages"),
+                F.collect_set(
+                    F.when(F.col("source").isin([site.source for site in recipe.sites]), F.col("source"))
+                ).alias("sites"),
+                *(F.count_if(subset).alias(subset) for subset in SUBSETS),
+            )
+            .collect()
+        )
+        if not any(group.split for group in groups):
+            raise NewsmillError(
+                "No article has a given split. Import a file with a `split` column, or use another split.method."
+            )
+        tables.overwrite("assignments", assigned.select(schemas.ASSIGNMENTS.names))
+    return {
+        "method": method.name,
+        "note": method.note,
+        "rows": {split: sum(group.rows for group in groups if group.split == split) for split in SPLITS}
+        | {subset: sum(group[subset] for group in groups) for subset in SUBSETS},
+        "days": {group.split: [str(group.first), str(group.last)] for group in groups if group.split and group.first},
+        "as_is": sum(group.as_is for group in groups if group.split),
+        **{key: sorted({value for group in groups for value in group[key]}) for key in ("languages", "sites")},
+        "unassigned": {group.reason: group.rows for group in groups if not group.split},
+    }
+
+
+def _by_date(validation_from: date, test_from: date) -> Method:
+    day = F.col("day")
+    split = F.when(day >= test_from, "test").when(day >= validation_from, "validation").when(day.isNotNull(), "train")
+    return Method("date", split, "undated")
+
+
+def _stratified(settings: Split, because: str | None = None) -> Method:
+    stratum = Window.partitionBy("stratum")
+    place = (F.rank().over(stratum.orderBy("lot")) - 0.5) / F.count("*").over(stratum) * sum(settings.ratio)
+    train, validation, _ = settings.ratio
+    split = F.when(place < train, "train").when(place < train + validation, "validation").otherwise("test")
+    note = because and f"Stratified by {settings.stratify_by} instead of split by date, because {because}."
+    return Method("stratified", split, note=note)

@@ -1,0 +1,1 @@
+"""From archives and imported tables to `pages`."""

@@ -1,0 +1,1 @@
+"""Files wherever they lie: finding, opening and writing them."""

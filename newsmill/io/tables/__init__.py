@@ -1,0 +1,1 @@
+"""Reading the tables that people bring: CSV, JSON, Parquet and Excel."""

@@ -1,0 +1,92 @@
+"""Feature vectors on disk, a block of rows to a file. A fit maps one block at a time, so memory ignores the corpus."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from newsmill.io.files import filesystem
+from newsmill.linear.features import Floats
+from newsmill.linear.solver import Block
+
+VECTOR_COLUMNS = ("_columns", "_values")
+
+
+def write_block(path: str, rows: pa.RecordBatch, vectors: sparse.csr_array) -> None:
+    """`rows` holds the ids and labels."""
+    starts = vectors.indptr.astype(np.int32)
+    for name, values in zip(VECTOR_COLUMNS, (vectors.indices.astype(np.int32), vectors.data), strict=True):
+        rows = rows.append_column(name, pa.ListArray.from_arrays(starts, values))
+    fs, name = filesystem(path)
+    with fs.open(name, "wb") as file, pa.ipc.new_file(file, rows.schema) as writer:
+        writer.write_batch(rows)
+
+
+def block_name(split: str, first_id: str) -> str:
+    return f"{split}-{first_id}.arrow"
+
+
+def split_of(path: str | Path) -> str:
+    return Path(path).name.partition("-")[0]
+
+
+class TaskBlocks:
+    """The blocks of every split, as one task sees them."""
+
+    def __init__(self, paths: Sequence[str], task: str, labels: Sequence[str], features: int, work: Path) -> None:
+        self._task, self._labels, self._features, self._work = task, pa.array(labels), features, work
+        self._paths = []
+        for location in sorted(paths):
+            fs, path = filesystem(location)
+            is_local = "file" in fs.protocol
+            self._paths.append(Path(path) if is_local else work / Path(path).name)
+            if not is_local:
+                fs.get_file(path, str(self._paths[-1]))
+
+    @classmethod
+    @contextmanager
+    def opened(cls, paths: Sequence[str], task: str, labels: Sequence[str], features: int) -> Iterator["TaskBlocks"]:
+        with TemporaryDirectory(prefix="newsmill-") as work:
+            yield cls(paths, task, labels, features, Path(work))
+
+    def for_fitting(self, *splits: str) -> list[Callable[[], Block]]:
+        """With dual values of zero."""
+        for stale in self._work.glob("*.duals"):
+            stale.unlink()
+        return [partial(self._load, path) for path in self._of(splits)]
+
+    def predictions(self, split: str, weights: Floats) -> Iterator[pa.RecordBatch]:
+        for rows, vectors in map(self._read, self._of([split])):
+            predicted = self._labels.take((vectors @ weights[:-1] + weights[-1]).argmax(axis=1))
+            yield pa.record_batch({"id": rows["id"], "label": rows[self._task], "prediction": predicted}).drop_null()
+
+    def _load(self, path: Path) -> Block:
+        rows, vectors = self._read(path)
+        file = self._work / f"{path.name}.duals"
+        duals = np.memmap(file, np.float32, "r+" if file.exists() else "w+", shape=(len(rows), len(self._labels)))
+        return Block(vectors, targets_of(rows[self._task], self._labels), np.asarray(duals))
+
+    def _of(self, splits: Sequence[str]) -> list[Path]:
+        return [path for path in self._paths if split_of(path) in splits]
+
+    def _read(self, path: Path) -> tuple[pa.RecordBatch, sparse.csr_array]:
+        return read_block(pa.memory_map(str(path)), self._features)
+
+
+def read_block(source: object, features: int) -> tuple[pa.RecordBatch, sparse.csr_array]:
+    rows = pa.ipc.open_file(source).get_batch(0)
+    columns, values = (rows[name] for name in VECTOR_COLUMNS)
+    parts = (values.values.to_numpy(), columns.values.to_numpy(), columns.offsets.to_numpy())
+    return rows, sparse.csr_array(parts, shape=(len(rows), features))
+
+
+def targets_of(labels: pa.Array, classes: Sequence[str]) -> Any:
+    """-1 for a missing label, and for a class that training never saw."""
+    return pc.index_in(labels, pa.array(classes)).fill_null(-1).to_numpy()

@@ -1,0 +1,1 @@
+"""MinHash signatures, and the pairs of articles that they suggest."""

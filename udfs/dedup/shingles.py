@@ -1,0 +1,70 @@
+"""A text as a set of hashed word pairs, and the MinHash signature that stands for that set."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+
+from newsmill.udfs.text.tokens import BREAK, DIGIT, SYMBOL, Positions, chunks, extended, mixed, ngrams, run_starts, tokenize
+
+WORDS_PER_SHINGLE = 2
+"""Longer shingles would punish a few scattered edits as hard as a different paragraph."""
+BANDS, MINHASHES_PER_BAND = 28, 5
+"""Two texts share a band with a chance of 0.97 at a similarity of 0.65, and of 0.99998 at 0.8."""
+MINHASHES = BANDS * MINHASHES_PER_BAND
+SINGLE_MINHASHES = 8
+"""Two texts that share half their shingles differ in all of these with a chance of 1 in 256."""
+SKETCH_BYTES = 32
+"""The low bytes of so many further minhashes tell unrelated texts in one bucket apart without reading them."""
+_MULTIPLIERS = (mixed(np.arange(1, MINHASHES + 1, dtype=np.uint64)) >> np.uint64(32)).astype(np.uint32) | np.uint32(1)
+
+
+def shingle_sets(texts: Sequence[str]) -> pa.ListArray:
+    parts = map(_shingles, chunks(texts))
+    return pa.concat_arrays([_as_lists(shingles.view(np.int32), starts) for shingles, starts in parts])
+
+
+def signatures(texts: Sequence[str]) -> npt.NDArray[np.uint32]:
+    """Two signatures agree in a place with a chance equal to the texts' Jaccard similarity."""
+    smallest = [
+        np.stack([np.minimum.reduceat(shingles * multiplier, starts) for multiplier in _MULTIPLIERS], axis=1)
+        for shingles, starts in map(_shingles, chunks(texts))
+    ]
+    return np.concatenate(smallest)
+
+
+def buckets_and_sketches(texts: Sequence[str]) -> tuple[pa.ListArray, pa.BinaryArray]:
+    """The buckets are a hash of each band of the signature, followed by its first few single values.
+
+    Lakes store both, so a change here needs a new name for the column.
+    """
+    values = signatures(texts).astype(np.uint64)
+    bands = np.arange(BANDS, dtype=np.uint64)
+    for part in np.split(values, MINHASHES_PER_BAND, axis=1):
+        bands = extended(bands, mixed(part))
+    keys = np.hstack([bands, values[:, :SINGLE_MINHASHES]]).view(np.int64)
+    sketches = values[:, SINGLE_MINHASHES:][:, :SKETCH_BYTES].astype(np.uint8)
+    return _as_lists(keys.ravel(), np.arange(len(texts)) * keys.shape[1]), pa.array(map(bytes, sketches), pa.binary())
+
+
+def _as_lists(values: npt.NDArray[np.signedinteger], starts: Positions) -> pa.ListArray:
+    return pa.ListArray.from_arrays(np.append(starts, len(values)).astype(np.int32), values)
+
+
+def _shingles(texts: Sequence[str]) -> tuple[npt.NDArray[np.uint32], Positions]:
+    """Each text's distinct shingles, and where they begin. Case, punctuation and the values of numbers are ignored."""
+    tokens = tokenize(texts)
+    words = np.flatnonzero((tokens.kinds != BREAK) & (tokens.kinds != SYMBOL))
+    # "1 250,5" and "980" are each one number.
+    is_number, rows = tokens.kinds[words] == DIGIT, tokens.rows[words]
+    words = words[~np.append(False, is_number[1:] & is_number[:-1] & (rows[1:] == rows[:-1]))[: len(words)]]
+    hashes, positions = ngrams(tokens.folded[words], tokens.rows[words], WORDS_PER_SHINGLE)
+    rows = tokens.rows[words][positions]
+    # A text too short for a pair is one shingle, which only the same tokens match.
+    short = np.flatnonzero(np.bincount(rows, minlength=len(texts)) == 0)
+    whole = np.add.reduceat(tokens.hashes, run_starts(tokens.rows))[short]
+    keys = np.append(rows, short).astype(np.uint64) << np.uint64(32) | mixed(np.append(hashes, whole)) >> np.uint64(32)
+    keys.sort()
+    keys = keys[run_starts(keys)]
+    return keys.astype(np.uint32), run_starts(keys >> np.uint64(32))

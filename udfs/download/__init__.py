@@ -1,1 +1,0 @@
-"""What a download task does: filter index entries, check records, and write segments."""

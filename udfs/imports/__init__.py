@@ -1,1 +1,0 @@
-"""Reading files of articles that something else extracted."""
