@@ -3,6 +3,7 @@
 python benchmarks/choosing.py
 """
 
+import os
 import tempfile
 import threading
 import time
@@ -19,6 +20,7 @@ from newsmill.lake.lake import Lake
 from newsmill.recipe.loading import load_recipe
 from newsmill.spark.session import start_spark
 from newsmill.spark.tables import Tables
+from newsmill.spark.tuning import size_settings
 
 CAPTURES_PER_ARTICLE = 4
 peak_bytes = 0
@@ -73,7 +75,7 @@ def commit_seconds(lake):
 
 def main():
     threading.Thread(target=watch_memory, daemon=True).start()
-    spark, recipe = start_spark(), load_recipe("cze-nec")
+    spark, recipe = start_spark(size_settings(os.cpu_count(), is_small=False)), load_recipe("cze-nec")
     for count in (100_000, 10_000_000):
         with tempfile.TemporaryDirectory() as folder, (lake := Lake(folder)).writing():
             fill(tables := Tables(spark, lake), count)

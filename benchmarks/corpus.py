@@ -41,12 +41,12 @@ class Writer:
 
     def texts(self, lengths, labels=None):
         runs = -(-np.asarray(lengths) // RUN)
-        rows, lots = np.repeat(np.arange(len(runs)), runs), self.rng.random(runs.sum())
+        rows, draws = np.repeat(np.arange(len(runs)), runs), self.rng.random(runs.sum())
         places = self.rng.random(len(rows))
         for task, share in SIGNAL.items() if labels else ():
-            own = (lots >= 0) & (lots < share)
+            own = (draws >= 0) & (draws < share)
             places[own] = (labels[task][rows[own]] + places[own]) / CLASSES[task]
-            lots -= share
+            draws -= share
         words = ((places * (self._real - RUN)).astype(int)[:, None] + np.arange(RUN)).ravel()
         words += self._real * (self.rng.random(len(words)) < RARE_SHARE)
         starts = np.append(0, np.cumsum(runs * RUN)).astype(np.int32)

@@ -24,8 +24,9 @@ def deduplicate(folder, target):
     from newsmill.jobs.curate.duplicates import METADATA, find_duplicates
     from newsmill.recipe.model import Dedup
     from newsmill.spark.session import start_spark
+    from newsmill.spark.tuning import size_settings
 
-    rows = start_spark().read.parquet(folder)
+    rows = start_spark(size_settings(os.cpu_count(), is_small=False)).read.parquet(folder)
     absent = {name: F.lit(None).cast("string") for name in (*METADATA, "input_file", "article_key", "captured_at")}
     pages = rows.withColumns(absent | {"content_length": F.octet_length("content")})
     dropped = find_duplicates(pages, Dedup()).select("id")

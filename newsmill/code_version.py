@@ -11,6 +11,7 @@ NO_PART_OF_A_DATASET = tuple(
     f"newsmill/{folder}/"
     for folder in (
         "app",
+        "cli",
         "commoncrawl",
         "evaluation",
         "report",

@@ -1,5 +1,7 @@
 """Failures that the user can act on."""
 
+from typing import Any
+
 INTERRUPTED = 130
 """The exit status after Ctrl-C."""
 
@@ -14,6 +16,9 @@ class UntrainableTaskError(NewsmillError):
 
 class IncompleteDownloadError(NewsmillError):
     """A server failed. What was done is saved, and the same command goes on from there."""
+
+    result: dict[str, Any] | None = None
+    """What the call would have returned, where it got that far."""
 
 
 class UnreadFilesError(IncompleteDownloadError):

@@ -1,4 +1,4 @@
-"""Progress bars on standard error."""
+"""Progress bars on standard error, for a terminal, a Jupyter notebook or a log."""
 
 import sys
 import threading
@@ -13,7 +13,8 @@ LOG_REFRESH_SECONDS = 20.0
 
 
 def _refresh_seconds() -> float:
-    return TERMINAL_REFRESH_SECONDS if sys.stderr.isatty() else LOG_REFRESH_SECONDS
+    is_watched = sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel")
+    return TERMINAL_REFRESH_SECONDS if is_watched else LOG_REFRESH_SECONDS
 
 
 def progress_bar(description: str, total: int | None, unit: str, *, disable: bool = False) -> "tqdm[Any]":

@@ -1,8 +1,19 @@
-"""What every layer calls a row, and which of its fields hold an article's text."""
+"""What every layer calls a row, the fields that hold its text, and the splits that it can be in."""
 
 from typing import Any
 
 Row = dict[str, Any]
+Result = dict[str, Any]
+"""What the Python API returns, and the command line prints with --json."""
 TEXTS = ("content", "headline", "brief")
+SPLITS = ("train", "validation", "test")
+SCORED_SPLITS = SPLITS[1:]
+SUBSETS = ("train_small", "test_small", "test_human")
+SCORED_SUBSETS = ("test", "validation", "test_small", "test_human")
 NumberedRow = tuple[str, Row]
 """Where a row stands in its file ("line 7"), and its values."""
+
+
+def scored_on(kind: str, split: str) -> str:
+    """A generative model is too slow for the whole test split."""
+    return "test_small" if (kind, split) == ("generative", "test") else split

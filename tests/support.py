@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections import Counter
 from contextlib import redirect_stdout
+from functools import cache
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -51,6 +52,7 @@ def captures(archive, start=0, end=None, wants_url=lambda url: True, skipped=Non
     return list(read_captures(Archive(io.BytesIO(archive), name), wants_url, skipped, start, end))
 
 
+@cache
 def prose(seed, category="Sport"):
     return "\n".join(StoryWriter(random.Random(seed)).story(category).paragraphs)
 

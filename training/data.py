@@ -1,7 +1,6 @@
 """A dataset's text as token ids on disk, written once. Ranks map the file, so memory does not grow with the text."""
 
 import json
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
@@ -13,6 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from newsmill.dataset.rows import read_batches
+from newsmill.io.atomic import atomic_write
+from newsmill.io.files import replace_local_file
 from newsmill.progress import progress_bar
 
 Indices = npt.NDArray[np.int64]
@@ -29,23 +30,24 @@ def rows_with_text(folder: str, text: str, tasks: Sequence[str] = ()) -> Iterato
 def write_tokens(folder: Path, splits: Mapping[str, Iterable[list[int]]], tally: Mapping[str, int]) -> None:
     """`tally` is read once the rows have been. The summary goes last, and shows that the folder is complete."""
     folder.mkdir(parents=True, exist_ok=True)
-    lengths, sizes, own = list[int](), dict[str, int](), folder / f"{os.getpid()}.tmp"
-    with own.open("wb") as file, progress_bar("tokenise", None, " rows") as bar:
+    lengths, sizes = list[int](), dict[str, int]()
+    with (
+        atomic_write(folder / "tokens") as draft,
+        Path(draft).open("wb") as file,
+        progress_bar("tokenise", None, " rows") as bar,
+    ):
         for split, rows in splits.items():
             for ids in rows:
                 np.array(ids, np.int32).tofile(file)
                 lengths.append(len(ids))
                 bar.update()
             sizes[split] = len(lengths) - sum(sizes.values())
-    own.replace(folder / "tokens")
-    np.array(lengths, np.int64).tofile(own)
-    own.replace(folder / "lengths")
+    replace_local_file(folder / "lengths", np.array(lengths, np.int64).tobytes())
     figures = {
         "characters_per_token": tally["characters"] / max(tally["tokens"], 1),
         "share_cut": tally["cut"] / max(tally["rows"], 1),
     }
-    own.write_text(json.dumps({"sizes": sizes, **figures}))
-    own.replace(folder / SUMMARY_FILE)
+    replace_local_file(folder / SUMMARY_FILE, json.dumps({"sizes": sizes, **figures}).encode())
 
 
 def read_targets(folders: Iterable[str], text: str, classes: Mapping[str, Sequence[str]]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from newsmill.dataset.metrics import confusion_of, score
+from newsmill.io.atomic import atomic_write
 from newsmill.progress import progress_bar
 from newsmill.training.backends import Backend
 from newsmill.training.data import NO_LABEL, Indices
@@ -201,9 +202,8 @@ class Trainer:
             return
         weights = [parameter.detach() for parameter in self.optimizer.parameters]
         state = {"progress": asdict(self.progress), "weights": weights, "best": self._best_weights}
-        draft = self._job.checkpoint.with_suffix(".tmp")
-        torch.save(state | {"adamw": self.optimizer.adamw.state_dict()}, draft)
-        draft.replace(self._job.checkpoint)
+        with atomic_write(self._job.checkpoint) as draft:
+            torch.save(state | {"adamw": self.optimizer.adamw.state_dict()}, draft)
 
     def _resume(self) -> None:
         if not self._job.checkpoint.exists():

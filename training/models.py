@@ -10,8 +10,8 @@ import transformers
 from tokenizers import AddedToken, Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
 from transformers import AutoConfig, AutoTokenizer
 
-from newsmill.errors import NewsmillError
 from newsmill.dataset.masks import MASK
+from newsmill.errors import NewsmillError
 from newsmill.recipe.model import Training
 from newsmill.training.plan import ObjectiveName
 

@@ -12,7 +12,8 @@ import numpy as np
 import torch
 
 from newsmill.errors import INTERRUPTED, NewsmillError
-from newsmill.lake.schemas import SCORED_SPLITS
+from newsmill.io.files import replace_local_file
+from newsmill.rows import SCORED_SPLITS
 from newsmill.training.backends import Backend, connect, place_from_environment
 from newsmill.training.data import Examples, Indices
 from newsmill.training.loop import DivergedError, Trainer
@@ -75,9 +76,7 @@ def train_rank(plan: Plan) -> None:
         "curve": progress.curve,
     }
     if backend.rank == 0:
-        draft = plan.report_file.with_suffix(".tmp")
-        draft.write_text(report.model_dump_json(), encoding="utf-8")
-        draft.replace(plan.report_file)
+        replace_local_file(plan.report_file, report.model_dump_json().encode())
 
 
 def _finish(plan: Plan, trainer: Trainer, validation: Indices, report: Report) -> None:

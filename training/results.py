@@ -9,12 +9,12 @@ import pyarrow as pa
 import yaml
 
 from newsmill import __version__
+from newsmill.dataset.masks import MASK
+from newsmill.dataset.metrics import NO_ANSWER, Scores
 from newsmill.io.files import filesystem
 from newsmill.lake.predictions import scored, written
 from newsmill.lake.runs import Outcome
-from newsmill.lake.schemas import SCORED_SPLITS
-from newsmill.dataset.masks import MASK
-from newsmill.dataset.metrics import NO_ANSWER, Scores
+from newsmill.rows import SCORED_SPLITS
 from newsmill.training.data import rows_with_text
 from newsmill.training.plan import NOT_ASKED, Plan
 

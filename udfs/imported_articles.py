@@ -10,14 +10,14 @@ from pydantic import BaseModel, Field
 
 from newsmill.errors import NewsmillError
 from newsmill.hashing import fingerprint
+from newsmill.io.tables.headers import column_key
+from newsmill.io.tables.tabular import read_rows
 from newsmill.recipe.model import Recipe
 from newsmill.rows import Row
 from newsmill.udfs.extraction.extractor import Extractor
-from newsmill.io.tables.headers import column_key
-from newsmill.io.tables.tabular import read_rows
-from newsmill.io.tables.values import to_count, to_names, to_published, to_split, to_text
-from newsmill.udfs.text.normalize import normalize_line, normalize_text
+from newsmill.udfs.imported_values import to_count, to_names, to_published, to_split, to_text
 from newsmill.udfs.pages import Measurer
+from newsmill.udfs.text.normalize import normalize_line, normalize_text
 from newsmill.udfs.urls.keys import article_key
 
 SHORT_TEXTS = ("source", "headline", "brief", "category", "gender", "weekday")

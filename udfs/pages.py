@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from newsmill.hashing import fingerprint
 from newsmill.recipe.model import Tokenizer
 from newsmill.rows import Row
-from newsmill.udfs.urls.article_urls import is_other_edition, url_problem
 from newsmill.udfs.extraction.extractor import Extraction, Extractor
 from newsmill.udfs.text.language import measure_language
 from newsmill.udfs.text.quality import measure_quality
+from newsmill.udfs.urls.article_urls import is_other_edition, url_problem
 from newsmill.udfs.urls.keys import article_key
 from newsmill.udfs.warc.captures import OTHER_HOST, Capture
 from newsmill.udfs.warc.formats import sha1_base32

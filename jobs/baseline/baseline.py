@@ -14,6 +14,7 @@ from pyspark.ml import PipelineModel
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from newsmill.dataset.metrics import require_classes, require_column
 from newsmill.errors import UntrainableTaskError
 from newsmill.jobs.baseline import features
 from newsmill.jobs.baseline.features import SPLIT, TEXT
@@ -21,13 +22,12 @@ from newsmill.jobs.curate.labels import label_of
 from newsmill.jobs.linear_stage import LinearClassifier
 from newsmill.lake.lake import Lake
 from newsmill.lake.runs import Outcome, Run
-from newsmill.dataset.metrics import require_classes, require_column
-from newsmill.recipe.model import Baseline
-from newsmill.spark.session import task_progress
-from newsmill.spark.tables import kept, spark_path
 from newsmill.linear.features import WORD_COUNT_NAMES, Floats, Vectorizer
 from newsmill.linear.model import LinearModel
 from newsmill.linear.training import TaskPlan, train_task
+from newsmill.recipe.model import Baseline
+from newsmill.spark.session import task_progress
+from newsmill.spark.tables import persist, spark_path
 
 HEAVIEST_FEATURES = 15
 FEATURES = "_features"
@@ -74,7 +74,7 @@ def run(
         cleanup.callback(lake.remove, *folder)
         lake.fs.makedirs(lake.path(*folder), exist_ok=True)
         if settings.tokenizer != "fast":
-            rows = cleanup.enter_context(kept(features.with_spaced_tokens(rows, TEXT, settings.tokenizer, language)))
+            rows = cleanup.enter_context(persist(features.with_spaced_tokens(rows, TEXT, settings.tokenizer, language)))
         share = min(1, (settings.vocabulary_rows or train_rows) / train_rows)
         sample = rows.where(
             (F.col(SPLIT) == "train") & (F.pmod(F.xxhash64("id"), F.lit(10**6)) < share * 10**6)

@@ -11,10 +11,10 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from newsmill.errors import NewsmillError
-from newsmill.recipe.model import Features
 from newsmill.linear.blocks import block_name, write_block
 from newsmill.linear.features import Frequencies, Vectorizer, inverse_document_frequency
 from newsmill.linear.terms import Analyzer, spaced_tokens, word_counts
+from newsmill.recipe.model import Features
 from newsmill.udfs.text.tokens import Hashes, chunks
 
 TEXT, SPLIT = "_text", "_split"

@@ -9,12 +9,12 @@ from pyspark.sql import SparkSession
 from pyspark.sql.types import DoubleType, StructType
 
 from newsmill.io.files import open_binary
-from newsmill.recipe.model import Baseline
-from newsmill.spark.tables import kept
 from newsmill.linear.blocks import TaskBlocks, read_block, split_of, targets_of
 from newsmill.linear.features import Floats
 from newsmill.linear.solver import Fit, class_weights
 from newsmill.linear.training import TaskPlan
+from newsmill.recipe.model import Baseline
+from newsmill.spark.tables import persist
 
 SCHEMA = StructType().add("label", DoubleType()).add("weight", DoubleType()).add("features", VectorUDT())
 TOLERANCE = 1e-6
@@ -40,7 +40,7 @@ def spark_solver(
     paths = [path for path in plan.blocks if split_of(path) in splits]
     # Every task sends a whole gradient to the driver in every iteration, so there are few of them.
     tasks = min(len(paths), spark.sparkContext.defaultParallelism)
-    with kept(
+    with persist(
         spark.createDataFrame(
             spark.sparkContext.parallelize(paths, tasks).flatMap(examples), SCHEMA, verifySchema=False
         )

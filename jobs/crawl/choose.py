@@ -4,9 +4,9 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from newsmill.commoncrawl.client import NOT_FOUND, PAST_END
+from newsmill.commoncrawl.verify import CORRUPT, WRONG_DIGEST
 from newsmill.lake.fetches import SEGMENTS
 from newsmill.recipe.model import Crawl
-from newsmill.commoncrawl.verify import CORRUPT, WRONG_DIGEST
 
 LOCATION = ["warc_file", "warc_offset"]
 WANTED = [*LOCATION, "warc_length", "url", "digest"]

@@ -6,12 +6,13 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from newsmill.io.batching import batches
 from newsmill.commoncrawl.budget import Budget
 from newsmill.commoncrawl.calls import Address, Driver
 from newsmill.commoncrawl.client import Client, RequestError
+from newsmill.commoncrawl.entries import capture_rows
 from newsmill.commoncrawl.zipnum import ClusterIndex, KeyRange, read_entries
 from newsmill.errors import IncompleteDownloadError
+from newsmill.io.batching import batches
 from newsmill.io.files import filesystem
 from newsmill.jobs.crawl.budgeted import shared_budget
 from newsmill.lake import schemas
@@ -21,7 +22,6 @@ from newsmill.recipe.model import Crawl, Recipe
 from newsmill.recipe.sites import Site
 from newsmill.rows import Row
 from newsmill.spark.tables import Tables, spark_path, spark_schema
-from newsmill.commoncrawl.entries import capture_rows
 from newsmill.udfs.extraction.extractor import Extractor
 
 # Each column under the name that the static index uses. Old crawls lack some, which a given schema reads as null.

@@ -11,6 +11,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from newsmill.commoncrawl.budget import Budget, StoppedError
+from newsmill.commoncrawl.worker import download
 from newsmill.jobs.crawl.budgeted import shared_budget
 from newsmill.jobs.crawl.choose import WANTED, as_requests, best_captures, listed_captures, outcomes, segment_of
 from newsmill.lake import schemas
@@ -20,7 +21,6 @@ from newsmill.progress import progress_bar
 from newsmill.recipe.model import Recipe
 from newsmill.spark.session import task_progress
 from newsmill.spark.tables import Tables, spark_path
-from newsmill.commoncrawl.worker import download
 
 REQUESTS_PER_SECOND_PER_TASK = 200
 

@@ -9,10 +9,9 @@ from newsmill.errors import NewsmillError
 from newsmill.jobs.crawl.choose import LOCATION
 from newsmill.jobs.dataset.split import assigned_articles
 from newsmill.lake import schemas
-from newsmill.lake.schemas import SUBSETS
 from newsmill.recipe.model import LABELS, OFFICIAL_BASES, Recipe
-from newsmill.rows import TEXTS
-from newsmill.spark.tables import Tables, settled
+from newsmill.rows import SUBSETS, TEXTS
+from newsmill.spark.tables import Tables, checkpoint
 
 
 def merged(earlier: DataFrame, listed: DataFrame) -> DataFrame:
@@ -28,7 +27,7 @@ def merged(earlier: DataFrame, listed: DataFrame) -> DataFrame:
 def manifest_lines(tables: Tables, recipe: Recipe) -> Iterator[str]:
     articles = assigned_articles(tables.read("articles"), tables.read("assignments"))
     origins = tables.read("pages").select("id", *LOCATION, "warc_length", "digest", "captured_at")
-    rows = articles.drop(*TEXTS).join(origins, "id").transform(settled)
+    rows = articles.drop(*TEXTS).join(origins, "id").transform(checkpoint)
     if unplaced := rows.where(F.col("warc_length").isNull()).count():
         raise NewsmillError(
             f"{unplaced:,} articles were imported, or lie in a file gzipped as a whole, "

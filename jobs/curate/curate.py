@@ -1,5 +1,6 @@
 """`pages` to `articles`, `rejects` and `duplicates`. Every page ends in exactly one of the first two."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,12 +11,13 @@ from newsmill.jobs.curate.coverage import field_coverage, unmapped_categories
 from newsmill.jobs.curate.duplicates import find_duplicates
 from newsmill.jobs.curate.filters import with_verdict
 from newsmill.jobs.curate.labels import require_columns, with_labels
-from newsmill.jobs.ingest.pages import with_manifest
+from newsmill.jobs.curate.own_filters import with_own_verdicts
 from newsmill.jobs.curate.signatures import Signer, computed_signatures, stored_signatures
+from newsmill.jobs.ingest.pages import with_manifest
 from newsmill.lake import schemas
 from newsmill.recipe.model import Recipe, Text
 from newsmill.spark.session import task_progress
-from newsmill.spark.tables import Tables, no_rows, settled, small_side
+from newsmill.spark.tables import Tables, broadcast_if_small, checkpoint, no_rows
 
 
 class Curated(NamedTuple):
@@ -24,14 +26,17 @@ class Curated(NamedTuple):
     duplicates: DataFrame
 
 
-def curate(pages: DataFrame, recipe: Recipe, sign: Signer = computed_signatures) -> Curated:
-    judged = with_verdict(pages, recipe)
+def curate(
+    pages: DataFrame, recipe: Recipe, sign: Signer = computed_signatures, functions: Mapping[str, bytes] | None = None
+) -> Curated:
+    """Filters, deduplicates and labels. `functions` are the user's filters that were handed to `Pipeline`."""
+    judged = with_own_verdicts(with_verdict(pages, recipe), recipe.filters.reject, functions or {})
     passed = with_text_style(judged.where(F.col("reason").isNull()), recipe.text)
     compared = passed.where(~F.col("as_is"))
     if compared.isEmpty():
         duplicates = no_rows(pages.sparkSession, schemas.DUPLICATES)
     else:
-        duplicates = find_duplicates(compared, recipe.dedup, sign).transform(settled)
+        duplicates = find_duplicates(compared, recipe.dedup, sign).transform(checkpoint)
     as_duplicate = duplicates.select(
         "id", F.lit("dedup").alias("stage"), F.concat(F.lit("duplicate_"), "kind").alias("reason")
     )
@@ -41,7 +46,7 @@ def curate(pages: DataFrame, recipe: Recipe, sign: Signer = computed_signatures)
         .unionByName(pages.select("id", "url").join(as_duplicate, "id"))
     )
     articles = with_labels(
-        passed.join(small_side(duplicates.select("id"), duplicates.count()), "id", "left_anti"), recipe
+        passed.join(broadcast_if_small(duplicates.select("id"), duplicates.count()), "id", "left_anti"), recipe
     )
     return Curated(articles, rejects, duplicates.select(schemas.DUPLICATES.names))
 
@@ -54,13 +59,13 @@ def with_text_style(pages: DataFrame, style: Text) -> DataFrame:
     return pages
 
 
-def run(tables: Tables, recipe: Recipe, *, reuse_signatures: bool) -> dict[str, Any]:
+def run(tables: Tables, recipe: Recipe, functions: Mapping[str, bytes], *, reuse_signatures: bool) -> dict[str, Any]:
     """Writes the three tables and returns what `status` says of them."""
     with task_progress(tables.spark, "curate"):
         pages = with_manifest(tables)
         require_columns(pages, recipe)
-        curated = curate(pages, recipe, partial(stored_signatures, tables, reuse=reuse_signatures))
-        rejects = curated.rejects.transform(settled)
+        curated = curate(pages, recipe, partial(stored_signatures, tables, reuse=reuse_signatures), functions)
+        rejects = curated.rejects.transform(checkpoint)
         for name, rows in curated._replace(rejects=rejects)._asdict().items():
             tables.overwrite(name, rows)
         reasons = rejects.groupBy("stage", "reason").count().orderBy(F.desc("count"), "reason").collect()

@@ -7,14 +7,14 @@ from newsmill.jobs.curate.near_duplicates import near_duplicates
 from newsmill.jobs.curate.signatures import Signer, computed_signatures, text_hash
 from newsmill.recipe.model import Dedup
 from newsmill.rows import TEXTS
-from newsmill.spark.tables import settled
+from newsmill.spark.tables import checkpoint
 
 METADATA = ("headline", "brief", "category", "authors", "published", "keywords", "comments")
 
 
 def find_duplicates(pages: DataFrame, settings: Dedup, sign: Signer = computed_signatures) -> DataFrame:
     """Rows of the `duplicates` table."""
-    keys = _keys(pages).transform(settled)
+    keys = _keys(pages).transform(checkpoint)
     signatures = sign(pages, keys.select("id", "input_file", "content_hash"))
     first_capture = F.struct(F.col("captured_at").isNull(), "captured_at", "id")
     keys = _with_winner(keys.drop("input_file"), "same_url", F.col("article_key"), first_capture)
@@ -23,8 +23,8 @@ def find_duplicates(pages: DataFrame, settings: Dedup, sign: Signer = computed_s
     content = F.when(is_first, F.struct("content_hash", "content_length"))
     keys = _with_winner(keys, "same_content", content, F.col("rank"))
     # Numbered by rank, so that the best of any group is its smallest number.
-    keys = keys.transform(settled).orderBy("rank").withColumn("number", F.monotonically_increasing_id())
-    keys = keys.drop("rank", "article_key", "captured_at").transform(settled)
+    keys = keys.transform(checkpoint).orderBy("rank").withColumn("number", F.monotonically_increasing_id())
+    keys = keys.drop("rank", "article_key", "captured_at").transform(checkpoint)
 
     captures = _losers(keys, "same_url", "url", None)
     copies = _losers(keys, "same_content", "content", 1.0)

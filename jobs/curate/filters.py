@@ -5,7 +5,8 @@ import re
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from newsmill.recipe.model import Filters, Recipe
+from newsmill.recipe.filters import Filters
+from newsmill.recipe.model import Recipe
 from newsmill.rows import TEXTS
 
 DENSE_LANGUAGES = ("zh", "ja", "ko")
@@ -50,10 +51,10 @@ def _checks(recipe: Recipe) -> dict[str, Column]:
         "short_content": below(F.col("content_length") * density, limits.min_content_length),
         "short_headline": below(F.length("headline") * density, limits.min_headline_length),
         "short_brief": below(F.length("brief") * density, limits.min_brief_length),
-        "short_words": below(F.col("mean_word_length"), limits.min_mean_word_length),
-        "too_few_words_per_character": below(F.col("words_per_character"), limits.min_words_per_character),
-        "too_many_words_per_character": above(F.col("words_per_character"), limits.max_words_per_character),
-        "too_many_symbols": above(F.col("symbol_ratio"), limits.max_symbol_ratio),
+        **{
+            limit.reason: (below if limit.rejects == "below" else above)(F.col(limit.measurement), value)
+            for limit, value in limits.limits().items()
+        },
     }
 
 

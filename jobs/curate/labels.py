@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 from newsmill.errors import NewsmillError
 from newsmill.lake import schemas
 from newsmill.recipe.model import LABELS, Recipe
-from newsmill.spark.tables import settled, small_side
+from newsmill.spark.tables import broadcast_if_small, checkpoint
 from newsmill.udfs.labels.labeller import Labeller
 
 INFERRED_TYPE = "category string, authors array<string>, gender string"
@@ -63,7 +63,7 @@ def _inferred(pages: DataFrame, recipe: Recipe) -> DataFrame:
     rows = (
         pages.where(~F.col("as_is") | F.col("labels").isNotNull())
         .select("id", labels.alias("inferred"))
-        .transform(settled)
+        .transform(checkpoint)
     )
 
     # "SPORT" and "Sport" are one class, under its most frequent spelling.
@@ -76,7 +76,7 @@ def _inferred(pages: DataFrame, recipe: Recipe) -> DataFrame:
     classified = rows.join(classes, F.col("inferred.category") == F.col("spelling"), "left").select(
         "id", F.col("inferred").withField("category", F.col("class")).alias("inferred")
     )
-    return small_side(classified, rows.count(), INFERRED_BYTES)
+    return broadcast_if_small(classified, rows.count(), INFERRED_BYTES)
 
 
 def _other_column(pages: DataFrame, name: str) -> Column:

@@ -14,14 +14,14 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from newsmill.recipe.model import Dedup
-from newsmill.spark.tables import settled, small_side, spark_schema
+from newsmill.spark.tables import broadcast_if_small, checkpoint, spark_schema
 from newsmill.udfs.dedup.buckets import MEMBERS, NEIGHBOURS, PLACEMENT, groups, placements
 from newsmill.udfs.dedup.shingles import shingle_sets
 
 ARTICLES_PER_TASK = 25_000
 """Their places in the buckets take 50 MB."""
 SHARES_PER_TASK = 8
-"""Spark deals shares out by their hash, so with one for each task some would get several and others none."""
+"""Spark partitions shares by their hash, so with one for each task some would get several and others none."""
 OPENING_CHARACTERS, MIN_SHARED_OPENING, BEYOND_DOUBT = 200, 0.3, 0.85
 PARTNERS_PER_PASS = 4
 MAX_PASSES = 12
@@ -29,20 +29,20 @@ MAX_PASSES = 12
 
 def near_duplicates(keys: DataFrame, pages: DataFrame, signatures: DataFrame, settings: Dedup) -> DataFrame:
     """Rows of the `duplicates` table. No two of `keys` have the same content."""
-    members = _groups(keys, signatures, settings).transform(settled)
+    members = _groups(keys, signatures, settings).transform(checkpoint)
     suspects = keys.join(members, "number", "left_semi").select("id", "number", "headline_hash", "brief_hash")
-    suspects = suspects.transform(settled)
-    shingles = _with_shingles(pages.select("id", "content").join(small_side(suspects, suspects.count()), "id"))
-    shingles = shingles.transform(settled)
+    suspects = suspects.transform(checkpoint)
+    shingles = _with_shingles(pages.select("id", "content").join(broadcast_if_small(suspects, suspects.count()), "id"))
+    shingles = shingles.transform(checkpoint)
 
     # Whoever was compared only with articles that were then dropped gets new partners in the next pass.
-    compared = _compared(_candidates(members, None), shingles, settings).transform(settled)
+    compared = _compared(_candidates(members, None), shingles, settings).transform(checkpoint)
     dropped = _against_survivors(compared)
     for _ in range(MAX_PASSES - 1):
-        candidates = _candidates(members.join(dropped, "number", "left_anti"), compared).transform(settled)
+        candidates = _candidates(members.join(dropped, "number", "left_anti"), compared).transform(checkpoint)
         if candidates.isEmpty():
             break
-        further = _compared(candidates, shingles, settings).transform(settled)
+        further = _compared(candidates, shingles, settings).transform(checkpoint)
         if further.where("is_duplicate").isEmpty():
             break
         compared = compared.unionByName(further)
@@ -76,7 +76,7 @@ def _groups(keys: DataFrame, signatures: DataFrame, settings: Dedup) -> DataFram
 
     fields = keys.select("content_hash", "number", "headline_hash", "brief_hash")
     return (
-        signatures.join(small_side(fields, rows), "content_hash")
+        signatures.join(broadcast_if_small(fields, rows), "content_hash")
         .mapInArrow(scatter, "share int, placed binary")
         .repartition(tasks, "share")
         .mapInArrow(gather, spark_schema(MEMBERS))
@@ -164,5 +164,8 @@ def _against_survivors(compared: DataFrame) -> DataFrame:
 
     pairs = compared.where("is_duplicate").drop("is_duplicate")
     return (
-        pairs.repartition(1).sortWithinPartitions("number", "partner").mapInArrow(walk, pairs.schema).transform(settled)
+        pairs.repartition(1)
+        .sortWithinPartitions("number", "partner")
+        .mapInArrow(walk, pairs.schema)
+        .transform(checkpoint)
     )

@@ -7,7 +7,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from newsmill.lake import schemas
-from newsmill.spark.tables import Tables, settled, small_side, spark_schema
+from newsmill.spark.tables import Tables, broadcast_if_small, checkpoint, spark_schema
 from newsmill.udfs.dedup.shingles import buckets_and_sketches
 
 Signer = Callable[[DataFrame, DataFrame], DataFrame]
@@ -35,11 +35,11 @@ def stored_signatures(tables: Tables, pages: DataFrame, hashes: DataFrame, *, re
     if stored is None or stored.columns != schemas.SIGNATURES.names:
         tables.overwrite("signatures", computed_signatures(pages, hashes))
         return tables.read("signatures")
-    unsigned = hashes.join(stored, "content_hash", "left_anti").select("id", "input_file").transform(settled)
+    unsigned = hashes.join(stored, "content_hash", "left_anti").select("id", "input_file").transform(checkpoint)
     count, first, last = unsigned.agg(F.count("*"), F.min("input_file"), F.max("input_file")).collect()[0]
     if count:
         # New files tend to sort together, and Parquet's statistics then skip the text of all the others.
         nearby = pages.where(F.col("input_file").between(first, last) | F.col("input_file").isNull())
-        new = computed_signatures(nearby.join(small_side(unsigned.select("id"), count), "id"), hashes)
+        new = computed_signatures(nearby.join(broadcast_if_small(unsigned.select("id"), count), "id"), hashes)
         tables.append("signatures", new, schemas.SIGNATURES)
     return tables.read("signatures")

@@ -12,10 +12,10 @@ from newsmill.dataset.boundaries import first_days
 from newsmill.errors import NewsmillError
 from newsmill.jobs.ingest.pages import with_manifest
 from newsmill.lake import schemas
-from newsmill.lake.schemas import SPLITS, SUBSETS
 from newsmill.recipe.model import Recipe, Split
+from newsmill.rows import SPLITS, SUBSETS
 from newsmill.spark.session import task_progress
-from newsmill.spark.tables import Tables, settled
+from newsmill.spark.tables import Tables, checkpoint
 
 MAX_UNDATED_SHARE = 0.05
 MANIFEST = "manifest"
@@ -39,8 +39,8 @@ def split_inputs(articles: DataFrame, pages: DataFrame, recipe: Recipe) -> DataF
         "source",
         F.col("published").cast("date").alias("day"),
         F.col(recipe.split.stratify_by).alias("stratum"),
-        # Equal texts, which only `--as-is` lets through, draw the same lot and so share a split.
-        F.xxhash64(F.coalesce("content", "headline", "brief"), F.lit(recipe.split.seed)).alias("lot"),
+        # Equal texts, which only `--as-is` lets through, get the same random key and so share a split.
+        F.xxhash64(F.coalesce("content", "headline", "brief"), F.lit(recipe.split.seed)).alias("random_key"),
         reduce(and_, (F.col(task).isNotNull() for task in tasks), F.lit(True)).alias("has_labels"),
     ).join(pages.select("id", "given_split", "as_is", "sets", "language"), "id")
 
@@ -85,7 +85,7 @@ def assign(rows: DataFrame, method: Method, settings: Split) -> DataFrame:
     )
     if method.name == MANIFEST:
         return rows.withColumns({name: F.array_contains("sets", name) for name in SUBSETS}).fillna(False, list(SUBSETS))
-    newest = (F.desc_nulls_last("published"), F.col("lot"), F.col("id"))
+    newest = (F.desc_nulls_last("published"), F.col("random_key"), F.col("id"))
     # One random order for both test subsets makes the smaller a part of the larger.
     shuffled = (F.xxhash64("id", F.lit(settings.seed)), F.col("id"))
     eligible = rows.where("has_labels")
@@ -97,7 +97,7 @@ def assign(rows: DataFrame, method: Method, settings: Split) -> DataFrame:
         # Taking each class's rows at its own pace keeps the classes' shares.
         stratum = Window.partitionBy("split", "stratum")
         pace = (F.row_number().over(stratum.orderBy(*shuffled)) - 0.5) / F.count("*").over(stratum)
-        eligible, train_order = eligible.withColumn("pace", pace), (F.col("pace"), F.col("lot"), F.col("id"))
+        eligible, train_order = eligible.withColumn("pace", pace), (F.col("pace"), F.col("random_key"), F.col("id"))
     for subset, split, order in zip(SUBSETS, ("train", "test", "test"), (train_order, shuffled, shuffled), strict=True):
         members = eligible.where(F.col("split") == split).orderBy(*order).limit(sizes[subset])
         rows = rows.join(members.select("id", F.lit(True).alias(subset)), "id", "left")
@@ -107,9 +107,9 @@ def assign(rows: DataFrame, method: Method, settings: Split) -> DataFrame:
 def run(tables: Tables, recipe: Recipe) -> dict[str, Any]:
     """Writes the table and returns what the dataset card and `status` say of it."""
     with task_progress(tables.spark, "assign"):
-        rows = split_inputs(tables.read("articles"), with_manifest(tables), recipe).transform(settled)
+        rows = split_inputs(tables.read("articles"), with_manifest(tables), recipe).transform(checkpoint)
         method = choose_method(rows, recipe.split)
-        assigned = assign(rows, method, recipe.split).transform(settled)
+        assigned = assign(rows, method, recipe.split).transform(checkpoint)
         groups = (
             assigned.groupBy("split", "reason")
             .agg(
@@ -150,7 +150,7 @@ def _by_date(validation_from: date, test_from: date) -> Method:
 
 def _stratified(settings: Split, because: str | None = None) -> Method:
     stratum = Window.partitionBy("stratum")
-    place = (F.rank().over(stratum.orderBy("lot")) - 0.5) / F.count("*").over(stratum) * sum(settings.ratio)
+    place = (F.rank().over(stratum.orderBy("random_key")) - 0.5) / F.count("*").over(stratum) * sum(settings.ratio)
     train, validation, _ = settings.ratio
     split = F.when(place < train, "train").when(place < train + validation, "validation").otherwise("test")
     note = because and f"Stratified by {settings.stratify_by} instead of split by date, because {because}."

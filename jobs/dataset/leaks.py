@@ -1,5 +1,6 @@
 """Audits the training rows for what gives their labels away. Each class of each task is one piece of Spark's work."""
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
@@ -7,17 +8,17 @@ from typing import Any
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from newsmill.jobs.curate.labels import label_of
 from newsmill.dataset.masks import Masks
+from newsmill.jobs.curate.labels import label_of
 from newsmill.recipe.model import Recipe
 from newsmill.rows import TEXTS, Row
 from newsmill.spark.session import task_progress
-from newsmill.spark.tables import Tables, kept, settled, small_side
+from newsmill.spark.tables import Tables, broadcast_if_small, checkpoint, persist
 from newsmill.udfs.leaks.audit import MIN_DOCUMENTS, Auditor
 from newsmill.udfs.leaks.probe import probe
 
 BACKGROUND_ROWS = 2000
-MAX_CLASSES_PER_PART = 20
+MAX_CLASSES_PER_PARTITION = 20
 Class = tuple[str, str]
 """A task and one of its labels."""
 
@@ -32,16 +33,16 @@ def class_samples(articles: DataFrame, assignments: DataFrame, recipe: Recipe) -
         .join(assignments.where("split = 'train'"), "id", "left_semi")
         .withColumn("place", F.row_number().over(shuffled))
         .where(F.col("place") <= recipe.leaks.rows_per_class)
-        .transform(settled)
+        .transform(checkpoint)
     )
-    return articles.select("id", *TEXTS, "authors").join(small_side(chosen, chosen.count()), "id")
+    return articles.select("id", *TEXTS, "authors").join(broadcast_if_small(chosen, chosen.count()), "id")
 
 
 def audit(samples: DataFrame, recipe: Recipe, masks: Masks) -> tuple[list[Row], dict[str, Any]]:
     """Rows of the `leaks` table, and each task's probe."""
     context, min_share = samples.sparkSession.sparkContext, recipe.leaks.min_share
     sizes = samples.groupBy("task", "label").count().orderBy("task", F.desc("count"), "label").collect()
-    parts = _dealt(
+    partitions = _partition_of_each(
         [(row.task, row.label) for row in sizes if row["count"] >= MIN_DOCUMENTS], context.defaultParallelism
     )
     # Taking every class's first row, then every class's second, gives small classes their say.
@@ -59,8 +60,8 @@ def audit(samples: DataFrame, recipe: Recipe, masks: Masks) -> tuple[list[Row], 
 
     classes = (
         samples.rdd.map(lambda row: ((row.task, row.label), row.asDict()))
-        .filter(lambda pair: pair[0] in parts)
-        .groupByKey(max(parts.values(), default=0) + 1, lambda key: parts[key])
+        .filter(lambda pair: pair[0] in partitions)
+        .groupByKey(max(partitions.values(), default=0) + 1, lambda key: partitions[key])
     )
     leaks = classes.mapPartitions(audit_classes).collect()
     cleaning = masks.with_decisions(leaks)
@@ -78,16 +79,16 @@ def audit(samples: DataFrame, recipe: Recipe, masks: Masks) -> tuple[list[Row], 
 def run(tables: Tables, recipe: Recipe, masks: Masks) -> tuple[list[Row], dict[str, Any]]:
     with (
         task_progress(tables.spark, "leaks"),
-        kept(class_samples(tables.read("articles"), tables.read("assignments"), recipe)) as samples,
+        persist(class_samples(tables.read("articles"), tables.read("assignments"), recipe)) as samples,
     ):
         return audit(samples, recipe, masks)
 
 
-def _dealt(classes: list[Class], cores: int) -> dict[Class, int]:
-    """The part that audits each class. A part keeps to one task, whose background takes hundreds of megabytes."""
-    parts: dict[Class, int] = {}
+def _partition_of_each(classes: list[Class], cores: int) -> dict[Class, int]:
+    """A partition keeps to one task, whose background takes hundreds of megabytes."""
+    partitions: dict[Class, int] = {}
     for _, alike in groupby(classes, key=lambda pair: pair[0]):
-        own, first = list(alike), max(parts.values(), default=-1) + 1
-        count = max(cores, -(-len(own) // MAX_CLASSES_PER_PART))
-        parts |= {pair: first + place % count for place, pair in enumerate(own)}
-    return parts
+        own, first = list(alike), max(partitions.values(), default=-1) + 1
+        count = max(cores, math.ceil(len(own) / MAX_CLASSES_PER_PARTITION))
+        partitions |= {pair: first + place % count for place, pair in enumerate(own)}
+    return partitions

@@ -6,14 +6,13 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from newsmill.dataset.masks import Masks
 from newsmill.hashing import fingerprint
 from newsmill.lake import datasets
-from newsmill.lake.schemas import SPLITS, SUBSETS
-from newsmill.dataset.masks import Masks
 from newsmill.recipe.model import Recipe
-from newsmill.rows import TEXTS
+from newsmill.rows import SPLITS, SUBSETS, TEXTS
 from newsmill.spark.session import task_progress
-from newsmill.spark.tables import ROWS_PER_FILE, Tables, kept, small_side, spark_path
+from newsmill.spark.tables import ROWS_PER_FILE, Tables, broadcast_if_small, persist, spark_path
 from newsmill.udfs.leaks.masker import cached_masker
 
 ROWS_PER_TASK = 25_000
@@ -64,9 +63,9 @@ def run(tables: Tables, recipe: Recipe, masks: Masks) -> str:
     count = sum(assignment["rows"][split] for split in SPLITS)
     tasks = max(tables.spark.sparkContext.defaultParallelism, count // ROWS_PER_TASK)
     # Sorted by id, which is a hash: the order is the same in every run, and as good as shuffled.
-    articles = assigned_articles(tables.read("articles"), small_side(assignments, count))
+    articles = assigned_articles(tables.read("articles"), broadcast_if_small(assignments, count))
     articles = articles.repartitionByRange(tasks, "id").sortWithinPartitions("id")
-    with task_progress(tables.spark, "split"), kept(masked(articles, masks).drop("as_is")) as rows:
+    with task_progress(tables.spark, "split"), persist(masked(articles, masks).drop("as_is")) as rows:
         version = content_version(rows)
         if datasets.is_written(lake, version):
             return version

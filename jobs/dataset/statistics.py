@@ -5,11 +5,11 @@ from typing import Any
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
+from newsmill.dataset.metrics import MAX_CLASSES
 from newsmill.jobs.curate.coverage import FIELDS
 from newsmill.jobs.curate.labels import label_of
-from newsmill.dataset.metrics import MAX_CLASSES
 from newsmill.spark.session import task_progress
-from newsmill.spark.tables import Tables, kept
+from newsmill.spark.tables import Tables, persist
 
 Rows = list[dict[str, Any]]
 MAX_SOURCES = 30
@@ -28,7 +28,7 @@ def run(tables: Tables, tasks: list[str], *, is_assigned: bool) -> dict[str, Any
         else articles.select("id", F.lit("all").alias("split"))
     )
     described = _without_text(articles, tasks).join(word_counts(pages), "id").join(assignments, "id")
-    with task_progress(tables.spark, "report"), kept(described.fillna(UNASSIGNED, "split")) as rows:
+    with task_progress(tables.spark, "report"), persist(described.fillna(UNASSIGNED, "split")) as rows:
         sources = _per_source(rows)
         return {
             "sources": sources,

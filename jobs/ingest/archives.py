@@ -9,12 +9,12 @@ from pyspark import Accumulator, AccumulatorParam, SparkFiles
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from newsmill.io.batching import batches
 from newsmill.commoncrawl.budget import Budget
 from newsmill.commoncrawl.calls import Address, Driver
 from newsmill.commoncrawl.client import Client, RequestError
 from newsmill.commoncrawl.stream import open_archive
 from newsmill.errors import UnreadFilesError
+from newsmill.io.batching import batches
 from newsmill.io.files import InputFile, describe, is_http
 from newsmill.jobs.crawl.budgeted import shared_budget
 from newsmill.jobs.crawl.choose import segment_of
@@ -26,7 +26,7 @@ from newsmill.lake.sources import UNFINISHED, ReadFile, publish_pages, read_file
 from newsmill.progress import polled_progress
 from newsmill.recipe.model import Recipe
 from newsmill.rows import Row
-from newsmill.spark.tables import Tables, no_rows, settled, spark_schema
+from newsmill.spark.tables import Tables, checkpoint, no_rows, spark_schema
 from newsmill.udfs.extraction.extractor import Extractor
 from newsmill.udfs.pages import Measurer, capture_row
 from newsmill.udfs.warc.captures import OTHER_HOST
@@ -151,7 +151,7 @@ def _store(
         arriving = arriving_pages(records)
     else:
         # Everything is read, once, before anything is deleted.
-        records = records.transform(settled)
+        records = records.transform(checkpoint)
         arriving = arriving_pages(records, earlier)
         reread = ({file.path for file in files} - _failures(tallies.value).keys()) & read_files(lake).keys()
         staying, emptied = _delete_replaced(

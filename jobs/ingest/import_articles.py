@@ -23,7 +23,7 @@ from newsmill.lake.sources import ReadFile, publish_pages, read_files, reading_s
 from newsmill.recipe.model import Recipe
 from newsmill.rows import Row
 from newsmill.spark.session import task_progress
-from newsmill.spark.tables import Tables, read_parquet, settled, small_side, spark_schema
+from newsmill.spark.tables import Tables, broadcast_if_small, checkpoint, read_parquet, spark_schema
 from newsmill.udfs.imported_articles import ImportOptions, finish_row, read_articles
 from newsmill.udfs.pages import Measurer
 
@@ -119,7 +119,7 @@ def _store(tables: Tables, imports: Imports, row_counts: set[int], recipe: Recip
     leaving = [*renamed, *(lake.stored_name(file.path) for file in imports)]
     stored = stored.withColumn("is_leaving", F.col("input_file").isin(leaving))
 
-    moves = plan_moves(with_ids(staged, stored), stored, list(gone)).transform(settled)
+    moves = plan_moves(with_ids(staged, stored), stored, list(gone)).transform(checkpoint)
     routes = Counter(
         {(origin, target): count for origin, target, count in moves.groupBy("origin", "target").count().collect()}
     )
@@ -131,7 +131,7 @@ def _store(tables: Tables, imports: Imports, row_counts: set[int], recipe: Recip
             moved = stored.join(arriving.where(F.col("origin") == other).select(COPY), COPY, "left_semi")
             tables.append(name, moved, schemas.PAGES)
         if count := routes[None, name]:
-            rows = staged.drop("id").join(small_side(arriving.select("position", "id"), count), "position")
+            rows = staged.drop("id").join(broadcast_if_small(arriving.select("position", "id"), count), "position")
             tasks = max(tables.spark.sparkContext.defaultParallelism, count // ROWS_PER_TASK)
             all_as_is = all(options.as_is for options in imports.values())
             tables.append(name, finished(rows.repartition(tasks), recipe, all_as_is=all_as_is), schemas.PAGES)

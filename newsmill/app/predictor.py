@@ -5,33 +5,21 @@ from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
-import pyarrow as pa
-
 from newsmill.errors import NewsmillError
 from newsmill.io.files import filesystem
 from newsmill.lake.datasets import preparation_of
 from newsmill.lake.lake import Lake
 from newsmill.lake.runs import RunResult, stored_results
-from newsmill.rows import Row
-from newsmill.udfs.leaks.masker import cached_masker
 from newsmill.linear.model import STAGE_FOLDER, LinearModel
 from newsmill.linear.stock_pipeline import read_stock_pipeline
+from newsmill.rows import Row
+from newsmill.udfs.leaks.masker import cached_masker
 from newsmill.udfs.text.normalize import normalize_line, normalize_text, styled
 
 if TYPE_CHECKING:
     from newsmill.training.inference import TransformerModel
 
 ROWS_PER_BATCH = 256
-PREDICTED = pa.schema(
-    {
-        "id": pa.string(),
-        "task": pa.string(),
-        "prediction": pa.string(),
-        "probability": pa.float64(),
-        "probabilities": pa.map_(pa.string(), pa.float64()),
-        "run": pa.string(),
-    }
-)
 
 
 def classifiers(lake: Lake) -> list[RunResult]:

@@ -1,1 +1,1 @@
-"""The command line: the one place that joins the core to udfs, jobs and training."""
+"""The command line: flags in, a call of the Python API, printing out. Nothing here imports anything slow."""

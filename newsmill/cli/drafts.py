@@ -1,142 +1,39 @@
-"""Files that newsmill begins and the user edits: a recipe, and a category map."""
+"""`init` and `categories`: files that newsmill begins and the user edits."""
 
-import json
 import sys
-from collections import Counter
-from collections.abc import Sequence
-from importlib.resources import files
+from argparse import Namespace
 
-from babel import Locale
-from babel.core import get_global
-
-from newsmill.cli.output import text_output
-from newsmill.errors import NewsmillError
-from newsmill.folding import fold
-from newsmill.lake.lake import Lake
-from newsmill.recipe.loading import load_site, with_overrides
-from newsmill.recipe.model import Labels, Recipe, Training
-from newsmill.recipe.sites import Site, is_language
-from newsmill.udfs.labels.categories import url_sections
-from newsmill.udfs.labels.gender import LANGUAGES as GENDER_LANGUAGES
-
-GENERIC_HOST_PARTS = ("co", "com", "org", "net", "gov", "edu", "news")
-SPOKEN_IN_MANY_ZONES = ("es", "ar")
+import newsmill
+from newsmill.cli.shared import (
+    Commands,
+    add_command,
+    pipeline_of,
+)
+from newsmill.io.atomic import new_text_file
 
 
-def write_draft(text: str, output: str | None) -> None:
-    with text_output(output) as file:
+def add_commands(commands: Commands) -> None:
+    init = add_command(commands, "init", _init, "write a commented recipe for new sites", lake=False, recipe=False)
+    init.add_argument("sites", nargs="*", metavar="SITE", help="a host such as example.com, or example.com/news")
+    init.add_argument("--language", required=True, metavar="CODE", help="such as de")
+    init.add_argument("--timezone", metavar="ZONE", help="default: the usual one for the language")
+    categories = add_command(commands, "categories", _categories, "draft a category map from the sections in the lake")
+    for writer in (init, categories):
+        writer.add_argument("--output", metavar="FILE", help="a new file (default: standard output)")
+
+
+def _init(args: Namespace) -> None:
+    _write(newsmill.draft_recipe(args.sites, args.language, args.timezone), args.output)
+
+
+def _categories(args: Namespace) -> None:
+    _write(pipeline_of(args).draft_category_map(), args.output)
+
+
+def _write(text: str, output: str | None) -> None:
+    if not output:
+        print(text, end="")
+        return
+    with new_text_file(output) as file:
         file.write(text)
-    if output:
-        print(f"Wrote {output}", file=sys.stderr)
-
-
-def draft_recipe(entries: Sequence[str], language: str, timezone: str | None) -> str:
-    if not entries:
-        raise NewsmillError("Name at least one site, as in: newsmill init example.com --language de")
-    if not is_language(language):
-        raise NewsmillError(f"{language!r} is not a language code such as de, cs or uk.")
-    timezone = timezone or _usual_timezone(language)
-    with_overrides({"name": "draft", "language": language, "timezone": timezone}, (), "from `init`")
-    tasks = ["source"] * (len(entries) > 1) + ["category"] + ["gender"] * (language in GENDER_LANGUAGES) + ["weekday"]
-    sites = "\n".join(_site_entry(entry, load_site(entry)) for entry in entries)
-    defaults = Recipe(name="")
-    return f"""# Try it small: newsmill run --recipe THIS_FILE --lake lakes/mine --limit 500
-# Every setting is explained in docs/recipes.md.
-
-# Subdomains count as part of a site. `names` are what the outlet calls itself; they are never taken for authors.
-# A site needs no rules, but where the fields come out wrong, add `layouts` (docs/site-rules.md).
-sites:
-{sites}
-
-# {Locale.parse(language).english_name}. Articles in other languages are rejected.
-language: {_quoted(language)}
-# The publishers' time zone decides the date and weekday. With null, each page's own clock is taken as written.
-timezone: {timezone or "null"}
-
-# The labels to learn. Any column of `articles` can be one.
-tasks: [{", ".join(tasks)}]
-
-filters:
-  # Years or dates of publication. Crawls from the first of them on are searched.
-  published_from: null
-  published_to: null
-  min_content_length: {defaults.filters.min_content_length}
-
-labels:
-  # With null, categories are the sites' own sections. `newsmill categories` drafts a map that merges them.
-  category_map: {"cze-nec" if language == "cs" else "null"}
-
-crawl:
-  # An address at which Common Crawl's operators can reach you.
-  contact: null
-  requests_per_second: {defaults.crawl.requests_per_second}
-
-training:
-  # A multilingual encoder. One trained on your language alone usually does better.
-  model: {Training().model}
-"""
-
-
-def draft_category_map(lake: Lake, settings: Labels) -> str:
-    """The current map, if any, with a class for each section that it lacks. Rare sections are left as comments."""
-    counts: Counter[str] = Counter()
-    for batch in lake.arrow_dataset("articles").to_batches(["category_raw", "category", "url"]):
-        sections = (
-            row["category_raw"] or row["category"] or next(iter(url_sections(row["url"] or "")), "")
-            for row in batch.to_pylist()
-        )
-        counts.update(filter(fold, sections))
-    current = settings.category_map
-    classes = dict(current.classes) if current else {}
-    known = {fold(value) for label, values in classes.items() for value in (label, *values)} | set(
-        map(fold, current.none if current else ())
-    )
-    spellings: dict[str, str] = {}
-    sizes: Counter[str] = Counter()
-    for section, count in counts.most_common():
-        if fold(section) not in known:
-            sizes[spellings.setdefault(fold(section), section)] += count
-    if not sizes and not classes:
-        raise NewsmillError(
-            "No article has a category, a breadcrumb or a section in its URL, so there is nothing to map."
-        )
-    lines = [f"  {_quoted(label)}: {_quoted(values)}" for label, values in classes.items()]
-    lines += [
-        f"  {'# ' * (size < settings.min_category_size and place > 0)}{_quoted(section)}: []  # {size:,} articles"
-        for place, (section, size) in enumerate(sizes.most_common())
-    ]
-    patterns = {label: pattern.pattern for label, pattern in current.patterns.items()} if current else {}
-    return "\n".join(
-        [
-            "# Each class lists the sections that belong to it, besides its own name. Case and accents do not matter.",
-            "# Merge by moving a name into another class's list, then name this file as labels.category_map.",
-            "classes:",
-            *lines,
-            f"patterns: {_quoted(patterns)}",
-            "# Sections that say nothing of the topic.",
-            f"none: {_quoted(current.none if current else [])}\n",
-        ]
-    )
-
-
-def _site_entry(entry: str, site: Site) -> str:
-    if site.names:
-        return f"  - {_quoted(entry if entry.endswith('.yaml') else site.source)}  # known as {', '.join(site.names)}"
-    parts = [part for part in site.hosts[0].split(".")[:-1] if part not in GENERIC_HOST_PARTS] or site.hosts
-    names = [parts[-1].replace("-", " ").title(), site.hosts[0]]
-    path = f"\n    path: {_quoted(site.path)}" if site.path else ""
-    return f"  - source: {_quoted(site.source)}\n    hosts: {_quoted(site.hosts)}{path}\n    names: {_quoted(names)}"
-
-
-def _usual_timezone(language: str) -> str | None:
-    """The zone of the language's main country, where that settles it."""
-    country = get_global("likely_subtags").get(language, "").rpartition("_")[2]
-    table = (files("tzdata.zoneinfo") / "zone.tab").read_text(encoding="utf-8").splitlines()
-    # A country's zones are listed with the most populous first, unless there are many.
-    zones = [line.split("\t")[2] for line in table if line.startswith(f"{country}\t")]
-    return zones[0] if 0 < len(zones) <= 2 and language not in SPOKEN_IN_MANY_ZONES else None
-
-
-def _quoted(value: object) -> str:
-    """JSON is YAML, and keeps a section called "no" or "2024" a string."""
-    return json.dumps(value, ensure_ascii=False)
+    print(f"Wrote {output}", file=sys.stderr)

@@ -1,42 +1,55 @@
-"""`newsmill extract`: the extractor's view of each page, without Spark or a lake."""
+"""`extract` and `gender`: what newsmill makes of a page or a byline, without Spark or a lake."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Any
+import io
+import sys
+from argparse import Namespace
 
 from tabulate import tabulate
 
-from newsmill.cli.output import printable
-from newsmill.io.files import find_archives, open_binary
-from newsmill.recipe.model import Recipe
-from newsmill.udfs.extraction.extractor import Extractor
-from newsmill.udfs.warc.inputs import read_input, require_archives
+import newsmill
+from newsmill.cli.shared import (
+    Commands,
+    add_command,
+    show,
+)
+from newsmill.errors import NewsmillError
+from newsmill.io.printing import print_json, printable
+from newsmill.rows import Result
 
 FIELDS = ("headline", "brief", "authors", "category", "published", "keywords", "comments", "content")
-NO_RULES: dict[str, Any] = {"article_url": None, "reject_urls": {}, "reject_pages": {}, "layouts": []}
 
 
-def extracted_pages(locations: Sequence[str], recipe: Recipe, use_rules: bool) -> Iterator[dict[str, Any]]:
-    """Every page is read, also of hosts that `ingest` would skip."""
-    if not use_rules:
-        recipe = recipe.model_copy(update={"sites": [site.model_copy(update=NO_RULES) for site in recipe.sites]})
-    extractor, files = Extractor(recipe), find_archives(locations)
-    require_archives(files)
-    for file in files:
-        with open_binary(file.path, read_ahead=range(file.size)) as stream:
-            for capture in read_input(stream, file.path, bool, Counter()):
-                found = vars(extractor.extract(capture))
-                problem = found.pop("problem")
-                yield {
-                    "file": file.path,
-                    "url": found.pop("url"),
-                    "site": found.pop("source"),
-                    "is_article": not problem,
-                    "reason": problem,
-                } | found
+def add_commands(commands: Commands) -> None:
+    extract = add_command(
+        commands, "extract", _extract, "print each page's fields as a JSON line, without Spark", lake=False
+    )
+    extract.add_argument("files", nargs="+", metavar="FILE", help="archives, or pages saved as .html")
+    extract.add_argument("--no-rules", action="store_true", help="ignore the site rules")
+    extract.add_argument("--explain", action="store_true", help="show which rule or source gave each field")
+    gender = add_command(
+        commands, "gender", _gender, "print the textual gender of each byline on standard input", lake=False
+    )
+    gender.add_argument("--language", required=True, choices=["cs", "uk"])
 
 
-def explain(page: dict[str, Any]) -> str:
+def _extract(args: Namespace) -> None:
+    for page in newsmill.extract(args.files, args.recipe, args.set, use_rules=not args.no_rules):
+        if args.explain:
+            show(args, page, _explain)
+        else:
+            print_json(page)
+
+
+def _gender(args: Namespace) -> None:
+    bylines = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig")
+    try:
+        for result in newsmill.genders(bylines, args.language, args.recipe, args.set):
+            show(args, result, "{gender}".format_map)
+    except UnicodeError as error:
+        raise NewsmillError("The bylines are not UTF-8 text. Save them as UTF-8.") from error
+
+
+def _explain(page: Result) -> str:
     title = "\n".join(map(printable, filter(None, [page["url"], f"File: {page['file']}"])))
     if page["reason"]:
         return f"{title}\nNot an article: {page['reason']}\n"

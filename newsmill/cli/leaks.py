@@ -1,23 +1,35 @@
-"""`newsmill leaks`: what the audit found, and what it changes."""
+"""`leaks`: what the audit found, and what it changes."""
 
-from typing import Any
+from argparse import Namespace
 
 from tabulate import tabulate
 
-from newsmill.cli.output import printable
-from newsmill.lake import decisions
-from newsmill.lake.lake import Lake
+from newsmill.cli.shared import (
+    Commands,
+    add_command,
+    pipeline_of,
+    show,
+)
+from newsmill.io.printing import printable
+from newsmill.rows import Result
 
 SHOWN_PER_CLASS = 8
 SHOWN_CLASSES = 20
 
 
-def audit_result(lake: Lake) -> dict[str, Any]:
-    return lake.state.stages["leaks"].summary | {"file": lake.path(decisions.FILE), "leaks": lake.read_rows("leaks")}
+def add_commands(commands: Commands) -> None:
+    leaks = add_command(commands, "leaks", _leaks, "find what gives the labels away, and propose masks")
+    choice = leaks.add_mutually_exclusive_group()
+    choice.add_argument("--apply", action="store_const", const=True, help="accept the proposals, now and later")
+    choice.add_argument("--undo", dest="apply", action="store_const", const=False, help="take that back")
 
 
-def format_audit(result: dict[str, Any]) -> str:
-    classes: dict[tuple[str, str], list[dict[str, Any]]] = {}
+def _leaks(args: Namespace) -> None:
+    show(args, pipeline_of(args).leaks(args.apply), _format_audit)
+
+
+def _format_audit(result: Result) -> str:
+    classes: dict[tuple[str, str], list[Result]] = {}
     for leak in result["leaks"]:
         if leak["action"] != "keep" or leak["decided_by"] == "user":
             classes.setdefault((leak["task"] or "", leak["label"] or ""), []).append(leak)
@@ -41,7 +53,7 @@ def format_audit(result: dict[str, Any]) -> str:
     return "\n\n".join(parts)
 
 
-def format_probes(probes: dict[str, dict[str, Any]]) -> str:
+def format_probes(probes: dict[str, Result]) -> str:
     names = ("f1_before", "f1_after", "f1_mask_alone", "words_kept")
     rows = [(task, *(probe[name] for name in names)) for task, probe in probes.items()]
     return tabulate(

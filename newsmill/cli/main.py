@@ -12,19 +12,15 @@ from types import FrameType
 
 from newsmill.cli.parser import build_parser
 from newsmill.errors import INTERRUPTED, is_the_users_to_fix
-from newsmill.io.proxies import export_system_proxies
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     args = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    export_system_proxies()
     try:
         with _quiet_interruptions():
-            from newsmill.cli.commands import COMMANDS
-
-            COMMANDS[args.command](args)
+            args.handler(args)
             sys.stdout.flush()
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.

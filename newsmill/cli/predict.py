@@ -1,157 +1,39 @@
-"""`newsmill predict`: labels for a file, standard input or a Delta table."""
+"""`predict` and `serve`: using trained models."""
 
-import io
-import json
-import re
-import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
+from argparse import Namespace
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from newsmill.app.predictor import PREDICTED, Predictor
-from newsmill.io.batching import batches
-from newsmill.cli.extract import extracted_pages
-from newsmill.cli.output import new_file, print_json, text_output
-from newsmill.cli.pipeline import Pipeline
-from newsmill.errors import NewsmillError
-from newsmill.io.files import files_in, is_saved_page
-from newsmill.recipe.model import Recipe
-from newsmill.rows import TEXTS, NumberedRow, Row
-from newsmill.io.spreadsheets import write_csv
-from newsmill.io.tables.headers import column_key
-from newsmill.io.tables.json_files import MAX_LINE_LENGTH, json_array
-from newsmill.io.tables.tabular import find_tables, read_rows
-from newsmill.io.tables.values import to_names, to_text
-
-CSV_COLUMNS = ("id", "task", "prediction", "probability")
-JSON_OBJECT = re.compile(r'\s*\{\s*"')
-JSON_ARRAY = re.compile(r'\s*\[\s*(?:$|\{\s*(?:$|"))')
-SPREAD_OBJECT = re.compile(r"\s*\{\s*$")
-"""The start of an object that is spread over lines. Read as text, each line would get a prediction."""
-STANDARD_INPUT = "-"
+from newsmill.cli.shared import (
+    Commands,
+    add_columns,
+    add_command,
+    pipeline_of,
+    whole_number,
+)
+from newsmill.io.printing import print_json
 
 
-def read_articles(
-    locations: Sequence[str], text_fields: set[str], columns: Mapping[str, str], encoding: str, recipe: Recipe
-) -> Iterator[Row]:
-    """A row without an id gets its number, counted through all the files."""
-    theirs = {name: column_key(columns.get(name, name)) for name in ("id", *TEXTS, "authors")}
-
-    def articles_of(path: str) -> Iterator[Row]:
-        if path == STANDARD_INPUT:
-            rows = _standard_input(encoding, [theirs[name] for name in text_fields])
-        elif _holds_saved_pages(path):
-            return _saved_pages(path, recipe)
-        else:
-            rows = read_rows(path, encoding, lambda name: column_key(name) in theirs.values())
-        return _as_articles(path, rows, text_fields, theirs)
-
-    paths = [path for name in locations for path in ([name] if name == STANDARD_INPUT else _as_named(name))]
-    for number, article in enumerate((article for path in paths for article in articles_of(path)), 1):
-        yield article | {"id": article["id"] or str(number)}
+def add_commands(commands: Commands) -> None:
+    predict = add_command(commands, "predict", _predict, "label files, standard input or a Delta table")
+    predict.add_argument("files", nargs="*", default=["-"], metavar="FILE", help="as for `import`, or saved pages")
+    predict.add_argument("--table", metavar="NAME|PATH", help="a Delta table, labelled in Spark")
+    predict.add_argument("--task", metavar="COLUMN", help="default: each task that has a model")
+    predict.add_argument("--output", metavar="PATH", help="a new .jsonl, .csv or .parquet file, or Delta table")
+    add_columns(predict)
+    serve = add_command(commands, "serve", _serve, "try the models in a browser, or over HTTP")
+    serve.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+    serve.add_argument("--port", type=whole_number, default=7860, help="default: %(default)s")
+    for user in (predict, serve):
+        user.add_argument("--run", action="append", default=[], metavar="RUN", help="default: each task's best")
 
 
-def _as_named(location: str) -> list[str]:
-    """A page's id is its path, so a plain name stays as the user wrote it."""
-    return [location] if Path(location).exists() else find_tables([location])
-
-
-def _holds_saved_pages(path: str) -> bool:
-    return is_saved_page(path) or any(is_saved_page(file.path) for file in files_in(path))
-
-
-def _saved_pages(path: str, recipe: Recipe) -> Iterator[Row]:
-    for page in extracted_pages([path], recipe, use_rules=True):
-        yield page | {"id": path if is_saved_page(path) else page["file"]}
-
-
-def _as_articles(
-    path: str, rows: Iterable[NumberedRow], text_fields: set[str], theirs: dict[str, str]
-) -> Iterator[Row]:
-    is_first = True
-    for place, original in rows:
-        values = {column_key(name): value for name, value in original.items()}
-        if is_first and (lacking := [name for name in sorted(text_fields) if theirs[name] not in values]):
-            raise NewsmillError(
-                f"{path}, {place} has no `{theirs[lacking[0]]}`, which the model reads. "
-                f"Name yours with --column {lacking[0]}=NAME."
-            )
-        is_first = False
-        try:
-            yield {
-                name: (to_names if name == "authors" else to_text)(values.get(column))
-                for name, column in theirs.items()
-            }
-        except ValueError as error:
-            raise NewsmillError(f"{path}, {place}: a value {error}.") from error
-    if is_first and path != STANDARD_INPUT:
-        raise NewsmillError(f"{path} has no rows.")
-
-
-def write_predictions(predictor: Predictor, articles: Iterable[Row], output: str | None) -> None:
-    rows, suffix = predictor.predict(articles), Path(output or "").suffix.lower()
-    if output and suffix not in (".parquet", ".csv", ".jsonl"):
-        raise NewsmillError("--output must end in .jsonl, .csv or .parquet.")
-    if output and suffix == ".parquet":
-        with new_file(output) as path, pq.ParquetWriter(path, PREDICTED) as writer:
-            for batch in batches(rows, PREDICTED, 10_000):
-                writer.write_batch(batch)
+def _predict(args: Namespace) -> None:
+    options = {"runs": args.run, "task": args.task, "columns": dict(args.column), "output": args.output}
+    if args.table:
+        pipeline_of(args).predict_table(args.table, **options)
         return
-    with text_output(output) as file:
-        if suffix == ".csv":
-            write_csv(file, CSV_COLUMNS, ([row[name] for name in CSV_COLUMNS] for row in rows))
-        else:
-            for row in rows:
-                print_json(row, file)
+    for row in pipeline_of(args).predict(args.files, encoding=args.encoding, **options):
+        print_json(row)
 
 
-def predict_table(
-    pipeline: Pipeline, predictor: Predictor, table: str, columns: Mapping[str, str], output: str | None
-) -> None:
-    """`table` is one of the lake's, or the path of any Delta table."""
-    from pyspark.sql import functions as F
-
-    from newsmill.spark.session import task_progress
-    from newsmill.spark.tables import spark_path, spark_schema
-
-    if not output:
-        raise NewsmillError("Name the Delta table to write with --output.")
-    tables = pipeline.tables(large=True, others=[table, output])
-    source, target = spark_path(table), spark_path(output)
-    rows = tables.read(table) if table in pipeline.lake.versions() else tables.spark.read.format("delta").load(source)
-    theirs = {name: columns.get(name, name) for name in ("id", *predictor.text_fields, "authors")}
-    if lacking := [name for name, column in theirs.items() if column not in rows.columns and name != "authors"]:
-        raise NewsmillError(
-            f"{table} has no column `{theirs[lacking[0]]}`. Name yours with --column {lacking[0]}=NAME."
-        )
-    chosen = [F.col(f"`{column}`").alias(name) for name, column in theirs.items() if column in rows.columns]
-
-    def predict(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        articles = (
-            row | {"id": to_text(row["id"]), "authors": to_names(row.get("authors"))}
-            for part in parts
-            for row in part.to_pylist()
-        )
-        return batches(predictor.predict(articles), PREDICTED)
-
-    with task_progress(tables.spark, "predict"):
-        rows.select(chosen).mapInArrow(predict, spark_schema(PREDICTED)).write.format("delta").save(target)
-
-
-def _standard_input(encoding: str, text_columns: list[str]) -> Iterator[NumberedRow]:
-    """A JSON array, or else lines that are each a JSON object or the text of one article."""
-    stream = io.TextIOWrapper(sys.stdin.buffer, encoding)
-    try:
-        for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_LENGTH), ""), 1):
-            if number == 1 and JSON_ARRAY.match(line):
-                yield from json_array(stream, already_read=line)
-                return
-            if len(line) == MAX_LINE_LENGTH:
-                raise NewsmillError(f"Line {number} is longer than {MAX_LINE_LENGTH:,} characters.")
-            if number == 1 and SPREAD_OBJECT.match(line):
-                raise NewsmillError("Standard input takes an array, or one JSON object a line. `jq -c` writes that.")
-            yield f"line {number}", json.loads(line) if JSON_OBJECT.match(line) else dict.fromkeys(text_columns, line)
-    except ValueError as error:
-        raise NewsmillError(f"Standard input must be UTF-8 lines of text, or JSON: {error}") from error
+def _serve(args: Namespace) -> None:
+    pipeline_of(args).serve(args.run, host=args.host, port=args.port)

@@ -1,51 +1,30 @@
-"""`newsmill status`: the funnel from records to splits, and the scores on the current dataset."""
+"""`status`: the funnel from records to splits, and the scores on the current dataset."""
 
-from collections.abc import Sequence
-from typing import Any
+from argparse import Namespace
+from functools import partial
 
-import pyarrow.compute as pc
 from tabulate import tabulate
 
 from newsmill.cli.leaks import format_probes
-from newsmill.cli.output import printable
-from newsmill.lake.freshness import outdated_stages, superseded_stages
-from newsmill.lake.lake import Lake
-from newsmill.lake.lookups import looked_up
-from newsmill.lake.runs import RunResult, scored_on
-from newsmill.lake.schemas import SCORED_SPLITS, SUBSETS
-from newsmill.recipe.model import Recipe
-
-SHOWN_CLASSES = 30
-STAGE_ORDER = ("ingest", "extract", "filter", "dedup")
+from newsmill.cli.shared import (
+    Commands,
+    add_command,
+    pipeline_of,
+    show,
+)
+from newsmill.io.printing import printable
+from newsmill.rows import SCORED_SPLITS, SPLITS, Result
 
 
-def lake_status(lake: Lake, recipe: Recipe, overrides: Sequence[str] = ()) -> dict[str, Any]:
-    """Counts of a stage whose inputs have changed are left out: they would not add up with the others."""
-    superseded = superseded_stages(lake.state, recipe)
-    summaries = {stage: record.summary for stage, record in lake.state.stages.items() if stage not in superseded}
-    audit = summaries.get("leaks")
-    metrics = [row for row in lake.read_rows("metrics") if row["dataset"] == lake.state.dataset]
-    return {
-        "lake": lake.location,
-        "recipe": recipe.name,
-        "overrides": list(overrides),
-        **_download_counts(lake),
-        **summaries.get("fetch", {}),
-        **summaries.get("ingest", {}),
-        **summaries.get("curate", {}),
-        **({"rejects": _in_stage_order(summaries["curate"]["rejects"])} if "curate" in summaries else {}),
-        "split": summaries.get("assign"),
-        "audit": audit
-        if audit and "assign" not in superseded and audit.get("assignment") == lake.state.stages["assign"].inputs
-        else None,
-        "dataset": lake.state.dataset and lake.path("datasets", lake.state.dataset),
-        "outdated": outdated_stages(lake.state, recipe),
-        "tables": lake.versions(),
-        "metrics": sorted(metrics, key=lambda row: (row["task"], row["run"], row["split"])),
-    }
+def add_commands(commands: Commands) -> None:
+    add_command(commands, "status", _status, "show the funnel, the dataset and the scores")
 
 
-def format_status(status: dict[str, Any], *, details: bool = False) -> str:
+def _status(args: Namespace) -> None:
+    show(args, pipeline_of(args).status(), partial(format_status, details=True))
+
+
+def format_status(status: Result, *, details: bool = False) -> str:
     parts = [
         f"Lake {status['lake']}, recipe {status['recipe']}"
         + "".join(f"\n  --set {printable(override)}" for override in status["overrides"]),
@@ -63,7 +42,7 @@ def format_status(status: dict[str, Any], *, details: bool = False) -> str:
         listed = ", ".join(f"{printable(row['category_raw'], 40)} ({row['count']:,})" for row in unmapped)
         parts.append(f"Most frequent categories that the map lacks: {listed}")
     if status["metrics"]:
-        parts.append(_scores(status["metrics"]))
+        parts.append(format_metrics(status["metrics"]))
     if status.get("unfetched"):
         parts.append(
             f"The download is incomplete: up to {status['unfetched']:,} records are missing. Run `newsmill fetch`."
@@ -75,34 +54,7 @@ def format_status(status: dict[str, Any], *, details: bool = False) -> str:
     return "\n\n".join(parts)
 
 
-def format_result(result: RunResult) -> str:
-    rows = [
-        {"run": result.run, "split": scored_on(result.kind, split), **scores.model_dump()}
-        for split in SCORED_SPLITS
-        if (scores := getattr(result, split))
-    ]
-    parts = [_scores(rows) if rows else "No validation or test row has this label."]
-    if perplexity := result.details.get("validation_perplexity"):
-        parts = [f"{result.run}: validation perplexity {perplexity:.1f}"]
-    for label, terms in list(result.details.get("heaviest_features", {}).items())[:SHOWN_CLASSES]:
-        parts.append(printable(f"  {label}: {' · '.join(term for term, _ in terms)}", 120))
-    return "\n".join([*parts, f"Model: {result.model}"])
-
-
-def _in_stage_order(rejects: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return sorted(rejects, key=lambda row: STAGE_ORDER.index(row["stage"]))
-
-
-def _download_counts(lake: Lake) -> dict[str, int]:
-    counts, tables = dict[str, int](), lake.versions()
-    if "captures" in tables:
-        counts |= {"crawls": len(looked_up(lake)), "captures": lake.arrow_dataset("captures").count_rows()}
-    if "fetches" in tables:
-        counts["fetched"] = lake.arrow_dataset("fetches").count_rows(pc.field("segment").is_valid())
-    return counts
-
-
-def _funnel(status: dict[str, Any]) -> list[tuple[str, int, str]]:
+def _funnel(status: Result) -> list[tuple[str, int, str]]:
     lines = [("captures", status["captures"], f"in {status['crawls']:,} crawls")] if "captures" in status else []
     lines += [("fetched", status["fetched"], "")] if "fetched" in status else []
     if "records" not in status:
@@ -117,11 +69,11 @@ def _funnel(status: dict[str, Any]) -> list[tuple[str, int, str]]:
         lines += [(f"  - {reason}", count, "in no split") for reason, count in split["unassigned"].items()]
         for name, count in split["rows"].items():
             days = " to ".join(split["days"].get(name, ()))
-            lines.append((f"  {name}", count, "subset" if name in SUBSETS else days))
+            lines.append((f"  {name}", count, days if name in SPLITS else "subset"))
     return lines
 
 
-def _coverage(rows: list[dict[str, Any]]) -> str:
+def _coverage(rows: list[Result]) -> str:
     shares = [name for name in rows[0] if name not in ("source", "year", "pages")]
     table = [
         (
@@ -137,7 +89,7 @@ def _coverage(rows: list[dict[str, Any]]) -> str:
     )
 
 
-def _scores(metrics: list[dict[str, Any]]) -> str:
+def format_metrics(metrics: list[Result]) -> str:
     runs: dict[str, dict[str, str]] = {}
     for row in metrics:
         runs.setdefault(row["run"], {})[row["split"]] = f"{row['f1_macro']:.3f} / {row['f1_micro']:.3f}"

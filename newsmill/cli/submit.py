@@ -1,75 +1,23 @@
-"""Runs a command through spark-submit, with the jars that it needs. `bin/submit` calls this."""
+"""`bin/submit`: runs a command through spark-submit."""
 
 import os
-import re
 import sys
 from collections.abc import Sequence
-from pathlib import Path
+from typing import Any
 
-import newsmill
 from newsmill.cli.parser import build_parser
-from newsmill.errors import NewsmillError, is_the_users_to_fix
-from newsmill.lake.lake import Lake
-from newsmill.lake.remembered_recipe import choose_recipe
+from newsmill.errors import is_the_users_to_fix
 from newsmill.io.proxies import export_system_proxies
-from newsmill.recipe.loading import experiment_overrides
-from newsmill.spark.jars import jar_paths, spark_submit
-from newsmill.spark.needs import needed_jars
-from newsmill.spark.s3_access import lend_credentials_to_sdk_1
-
-FLAGS_WITHOUT_VALUE = ("--verbose", "-v", "--supervise", "--load-spark-defaults")
+from newsmill.spark.submit import submit_command
 
 
-def submit_command(arguments: Sequence[str]) -> list[str]:
-    """What stands before newsmill's command is Spark's. The user's own jars stay, wherever they are named."""
-    options, rest = list[tuple[str, ...]](), list(arguments)
-    while rest and rest[0].startswith("-"):
-        name, equals, value = rest.pop(0).partition("=")
-        options.append(
-            (name,) if name in FLAGS_WITHOUT_VALUE or not (equals or rest) else (name, value if equals else rest.pop(0))
-        )
-    if ("--deploy-mode", "cluster") in options or not rest:
-        raise NewsmillError(
-            "Usage: bin/submit [SPARK OPTION ...] COMMAND --lake ... The driver runs here, in client mode."
-        )
-    needs = _needed_jars(rest)
-    if "s3" in needs:
-        lend_credentials_to_sdk_1()
-    jars = ",".join([*_own_jars(options), *map(str, jar_paths("delta", *needs))])
-    main = Path(newsmill.__file__).with_name("__main__.py")
-    return [str(spark_submit()), *(part for option in options for part in option), "--jars", jars, str(main), *rest]
-
-
-def _needed_jars(command: list[str]) -> list[str]:
-    """No jar can be added once Java runs, so the recipe is worked out here as the command will work it out."""
-    args = vars(build_parser().parse_args(command))
-    # Any address counts, also one inside a query.
-    addresses = re.findall(r"\w+://", " ".join(command))
-    if not args.get("lake"):
-        return needed_jars(addresses)
-    is_baseline = args["command"] == "baseline" and args["experiment"]
-    overrides = [*(experiment_overrides(args["experiment"], "baseline") if is_baseline else ()), *args["set"]]
-    remembered = None if args["command"] == "recover" else Lake(args["lake"]).state.recipe
-    recipe, _ = choose_recipe(remembered, args["recipe"], overrides)
-    return needed_jars([*addresses, *recipe.inputs], recipe)
-
-
-def _own_jars(options: list[tuple[str, ...]]) -> list[str]:
-    """From the flag, or else the setting, or else the file of defaults, as spark-submit itself chooses."""
-    flags = {option[0]: option[-1] for option in options}
-    defaults = Path(
-        flags.get("--properties-file")
-        or Path(os.environ.get("SPARK_CONF_DIR") or spark_submit().parents[1] / "conf", "spark-defaults.conf")
-    )
-    lines = defaults.read_text(encoding="utf-8").splitlines() if defaults.is_file() else []
-    lines += [option[-1] for option in options if option[0] in ("--conf", "-c")]
-    named = [found[1] for line in lines if (found := re.match(r"\s*spark\.jars[\s=:]+(\S.*)", line))]
-    return [flags["--jars"]] if "--jars" in flags else named[-1:]
+def parse_command(command: Sequence[str]) -> dict[str, Any]:
+    return vars(build_parser().parse_args(command))
 
 
 if __name__ == "__main__":
     try:
-        command = submit_command(sys.argv[1:])
+        command = submit_command(sys.argv[1:], parse_command)
     except Exception as error:
         if not is_the_users_to_fix(error):
             raise

@@ -13,8 +13,8 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from newsmill.commoncrawl.client import ATTEMPTS, Client, RequestError
 from newsmill.errors import NewsmillError
-from newsmill.io.files import InputFile, filesystem, replace_local_file
 from newsmill.hashing import fingerprint
+from newsmill.io.files import InputFile, filesystem, replace_local_file
 from newsmill.recipe.model import OFFICIAL_BASES, Crawl, Recipe
 
 OFFICIAL_CRAWL_LIST = "https://index.commoncrawl.org/collinfo.json"

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from newsmill.rows import Row
-from newsmill.udfs.urls.article_urls import is_other_edition, url_problem
 from newsmill.udfs.extraction.extractor import Extractor
+from newsmill.udfs.urls.article_urls import is_other_edition, url_problem
 from newsmill.udfs.urls.keys import article_key
 from newsmill.udfs.warc.captures import HTML_TYPES
 

@@ -6,9 +6,8 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt, ValidationError
 
 from newsmill.errors import NewsmillError
-from newsmill.lake.schemas import SPLITS, SUBSETS
-from newsmill.rows import Row
 from newsmill.io.tables.tabular import json_rows
+from newsmill.rows import SPLITS, SUBSETS, Row
 from newsmill.udfs.limits import MAX_PAYLOAD_BYTES
 
 

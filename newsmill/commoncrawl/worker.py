@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from newsmill.commoncrawl.budget import StoppedError
 from newsmill.commoncrawl.calls import Address, Driver
 from newsmill.commoncrawl.client import Client, RequestError
+from newsmill.commoncrawl.verify import CORRUPT, record_fault
 from newsmill.io.files import filesystem
 from newsmill.lake.fetches import SEGMENTS
 from newsmill.recipe.model import Crawl
-from newsmill.commoncrawl.verify import CORRUPT, record_fault
 
 SEGMENT_BYTES = 64 << 20
 

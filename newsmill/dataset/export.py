@@ -1,4 +1,4 @@
-"""`newsmill export`: the current dataset as a Kaggle competition, or for OpenAI's fine-tuning and batch services."""
+"""The current dataset as a Kaggle competition, or for OpenAI's fine-tuning and batch services."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -14,6 +14,8 @@ TEXT_COLUMNS = ("headline", "brief", "content")
 
 
 def export(dataset: str, tasks: Sequence[str], style: str, folder: Path, model: str) -> dict[str, Any]:
+    if style not in ("kaggle", "openai"):
+        raise NewsmillError(f"The format must be kaggle or openai, not {style!r}.")
     if folder.exists() and any(folder.iterdir()):
         raise NewsmillError(f"{folder} is not empty. Name a new folder with --output.")
     tasks = labelled_tasks(dataset, tasks)

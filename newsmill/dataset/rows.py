@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from newsmill.dataset.metrics import require_column
 from newsmill.errors import NewsmillError
 from newsmill.io.files import files_in, open_binary
-from newsmill.dataset.metrics import require_column
 
 ROWS_PER_BATCH = 1000
 

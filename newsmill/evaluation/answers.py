@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
+from newsmill.dataset.metrics import NO_ANSWER
 from newsmill.errors import NewsmillError
 from newsmill.folding import fold
-from newsmill.dataset.metrics import NO_ANSWER
 from newsmill.io.tables.headers import column_key
 from newsmill.io.tables.tabular import json_rows, read_rows
-from newsmill.io.tables.values import to_text
+from newsmill.udfs.imported_values import to_text
 
 ANSWER_COLUMNS = ("prediction", "answer")
 

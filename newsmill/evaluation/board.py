@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import combinations
 from statistics import fmean
 
+from newsmill.dataset.metrics import confusion_of
 from newsmill.evaluation.entries import PERSON, Entry
 from newsmill.evaluation.statistics import agreement_band, cohens_kappa, described
-from newsmill.dataset.metrics import confusion_of
 from newsmill.rows import Row
 
 Table = tuple[list[str], list[list[str]]]

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
+from newsmill.dataset.metrics import NO_ANSWER
 from newsmill.dataset.rows import column_values, label_counts, read_batches
 from newsmill.errors import NewsmillError
 from newsmill.lake.datasets import is_written
 from newsmill.lake.lake import Lake
 from newsmill.lake.runs import RunResult
-from newsmill.lake.schemas import SPLITS, SUBSETS
-from newsmill.dataset.metrics import NO_ANSWER
+from newsmill.rows import SPLITS, SUBSETS
 
 MAJORITY, PERSON, OUTSIDE = "majority", "person", "outside"
 

@@ -1,9 +1,7 @@
 """Input files, wherever they lie: expanding what the user named, and opening it."""
 
 import glob
-import os
 import tempfile
-import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +13,7 @@ from fsspec import AbstractFileSystem, url_to_fs
 
 from newsmill.errors import NewsmillError
 from newsmill.hashing import fingerprint
+from newsmill.io.atomic import atomic_write
 from newsmill.io.remote_files import StoredFile
 
 ARCHIVE_SUFFIXES = (".warc", ".warc.gz", ".warc.zst", ".arc", ".arc.gz", ".wacz")
@@ -78,18 +77,9 @@ def open_binary(location: str, read_ahead: range = range(0)) -> BinaryIO:
 
 
 def replace_local_file(path: Path, content: bytes) -> None:
-    """Readers see the old content or the new, never a part."""
-    draft = path.with_name(f"{path.name}.{uuid.uuid4().hex}.tmp")
     path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            # Otherwise a power cut can leave the new name on an empty file.
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with atomic_write(path) as draft:
+        Path(draft).write_bytes(content)
 
 
 @contextmanager

@@ -9,9 +9,10 @@ from pydantic import BaseModel
 from tabulate import tabulate
 
 from newsmill import __version__
-from newsmill.errors import NewsmillError
-from newsmill.lake.lake import Lake
 from newsmill.dataset.masks import Masks
+from newsmill.errors import NewsmillError
+from newsmill.io.atomic import atomic_write
+from newsmill.lake.lake import Lake
 from newsmill.recipe.model import Recipe, Text
 
 CARD = "README.md"
@@ -120,7 +121,5 @@ def link_current(lake: Lake) -> None:
         return
     if link.exists() and not link.is_symlink():
         raise NewsmillError(f"{link} should be a link to {target}. Move it away and run the command again.")
-    draft = link.with_suffix(".tmp")
-    draft.unlink(missing_ok=True)
-    draft.symlink_to(target)
-    draft.replace(link)
+    with atomic_write(link) as draft:
+        Path(draft).symlink_to(target)

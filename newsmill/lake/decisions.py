@@ -6,12 +6,12 @@ from typing import get_args
 import pyarrow as pa
 import yaml
 
+from newsmill.dataset.masks import Action
 from newsmill.errors import NewsmillError
 from newsmill.hashing import fingerprint
 from newsmill.lake import schemas
 from newsmill.lake.lake import Lake
 from newsmill.lake.state import StageRecord
-from newsmill.dataset.masks import Action
 from newsmill.rows import Row
 
 FILE = "leaks.yaml"

@@ -14,8 +14,8 @@ import pyarrow.parquet as pq
 from deltalake import DeltaTable, write_deltalake
 from pyarrow.fs import FSSpecHandler, LocalFileSystem, PyFileSystem, SubTreeFileSystem
 
-from newsmill.io import s3
 from newsmill.errors import NewsmillError
+from newsmill.io import s3
 from newsmill.io.files import filesystem, is_s3, replace_local_file
 from newsmill.lake.lease import Lease
 from newsmill.lake.state import StageRecord, State

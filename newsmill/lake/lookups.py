@@ -5,6 +5,7 @@ from newsmill.lake.lake import Lake
 from newsmill.lake.state import StageRecord
 from newsmill.recipe.model import Recipe
 from newsmill.recipe.sites import Site
+from newsmill.stages import STAGES
 
 
 def looked_up(lake: Lake) -> dict[str, dict[str, str]]:
@@ -34,6 +35,5 @@ def _url_rules(site: Site, recipe: Recipe) -> str:
         if other.source == site.source
     ]
     parents = tuple(f".{host}" for rules in own for host in rules["hosts"])
-    return fingerprint(own, sorted(host for other in recipe.sites for host in other.hosts if host.endswith(parents)))[
-        :8
-    ]
+    taken_out = sorted(host for other in recipe.sites for host in other.hosts if host.endswith(parents))
+    return fingerprint(own, taken_out, *STAGES["discover"].later_revision)[:8]

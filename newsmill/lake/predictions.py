@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from newsmill.dataset.metrics import Scores, confusion_of, score
 from newsmill.io.files import filesystem
 from newsmill.lake.schemas import PREDICTIONS
-from newsmill.dataset.metrics import Scores, confusion_of, score
 
 
 def scored(predictions: Iterable[pa.RecordBatch]) -> Scores | None:

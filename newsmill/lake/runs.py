@@ -7,12 +7,13 @@ from typing import Any, Literal
 import pyarrow as pa
 from pydantic import BaseModel
 
+from newsmill.dataset.metrics import Scores
 from newsmill.errors import NewsmillError
 from newsmill.hashing import fingerprint
 from newsmill.lake import schemas
 from newsmill.lake.lake import Lake
-from newsmill.lake.schemas import SCORED_SPLITS
-from newsmill.dataset.metrics import Scores
+from newsmill.rows import SCORED_SPLITS, scored_on
+from newsmill.stages import STAGES
 
 RunKind = Literal["baseline", "pretrain", "finetune", "generative"]
 RESULT_FILE = "result.json"
@@ -55,10 +56,6 @@ class RunResult(Outcome):
         return fingerprint(self.dataset, self.settings | {"train_set": None})[:4]
 
 
-def scored_on(kind: str, split: str) -> str:
-    return "test_small" if (kind, split) == ("generative", "test") else split
-
-
 def stored_result(lake: Lake, name: str) -> RunResult | None:
     if not lake.fs.exists(lake.path("runs", name, RESULT_FILE)):
         return None
@@ -90,7 +87,8 @@ class Run:
 
     @property
     def name(self) -> str:
-        return f"{self.kind}-{self.task}-{fingerprint(self.text, self.dataset, self.settings)[:8]}"
+        revision = STAGES["baseline" if self.kind == "baseline" else "finetune"].later_revision
+        return f"{self.kind}-{self.task}-{fingerprint(self.text, self.dataset, self.settings, *revision)[:8]}"
 
     def path(self, *parts: str) -> str:
         return self.lake.path("runs", self.name, *parts)

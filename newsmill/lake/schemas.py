@@ -4,13 +4,23 @@ from collections.abc import Iterable
 
 import pyarrow as pa
 
-SPLITS = ("train", "validation", "test")
-SCORED_SPLITS = SPLITS[1:]
-SUBSETS = ("train_small", "test_small", "test_human")
+from newsmill.rows import SUBSETS
 
 TEXT, NAMES = pa.string(), pa.list_(pa.string())
 INSTANT = pa.timestamp("us", tz="UTC")
 WALL_CLOCK = pa.timestamp("us")
+
+MEASUREMENTS = {
+    "language": TEXT,
+    "language_share": pa.float64(),
+    "language_line_share": pa.float64(),
+    "content_length": pa.int32(),
+    "words": pa.int32(),
+    "mean_word_length": pa.float64(),
+    "words_per_character": pa.float64(),
+    "symbol_ratio": pa.float64(),
+}
+"""What is measured of a page's text as it is read, for the filters. A new one goes at the end."""
 
 PAGES = pa.schema(
     {
@@ -44,15 +54,8 @@ PAGES = pa.schema(
         "comments": pa.int32(),
         "other_columns": pa.map_(TEXT, TEXT),
         "field_sources": pa.map_(TEXT, TEXT),
-        "language": TEXT,
-        "language_share": pa.float64(),
-        "language_line_share": pa.float64(),
-        "content_length": pa.int32(),
-        "words": pa.int32(),
-        "mean_word_length": pa.float64(),
-        "words_per_character": pa.float64(),
-        "symbol_ratio": pa.float64(),
     }
+    | MEASUREMENTS
 )
 
 ARTICLES = pa.schema(
@@ -111,6 +114,17 @@ LEAKS = pa.schema(
 ASSIGNMENTS = pa.schema({"id": TEXT, "split": TEXT, "reason": TEXT} | dict.fromkeys(SUBSETS, pa.bool_()))
 
 PREDICTIONS = pa.schema({"id": TEXT, "label": TEXT, "prediction": TEXT})
+PREDICTED = pa.schema(
+    {
+        "id": pa.string(),
+        "task": pa.string(),
+        "prediction": pa.string(),
+        "probability": pa.float64(),
+        "probabilities": pa.map_(pa.string(), pa.float64()),
+        "run": pa.string(),
+    }
+)
+"""What `predict` writes for new articles. PREDICTIONS are a run's own, on its dataset."""
 ANNOTATIONS = pa.schema({"id": TEXT, "task": TEXT, "rater": TEXT, "answer": TEXT})
 
 FILES = pa.schema(

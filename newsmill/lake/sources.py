@@ -6,15 +6,16 @@ from collections.abc import Collection, Iterable
 import pyarrow as pa
 from pydantic import BaseModel, Field
 
-from newsmill.io.files import InputFile
 from newsmill.hashing import fingerprint
+from newsmill.io.files import InputFile
 from newsmill.lake import schemas
 from newsmill.lake.lake import Lake
 from newsmill.lake.state import StageRecord
 from newsmill.recipe.model import Recipe
+from newsmill.stages import STAGES
 
-READER_REVISION = 1
-"""Raise it when the code gives different `pages` for the same files and recipe; lakes then read their files again."""
+FIRST_MEASUREMENTS = 8
+"""Every lake has this many. Later ones count as settings, so that a lake reads its files again to get them."""
 UNFINISHED = "unfinished"
 """In place of the settings of a file whose download broke off."""
 
@@ -36,15 +37,15 @@ class ReadFile(BaseModel):
 
 def reading_settings(recipe: Recipe, import_options: str | None = None) -> str:
     """A fingerprint of the settings that shape a file's rows in `pages`."""
+    stage, later_measurements = STAGES["ingest"], list(schemas.MEASUREMENTS)[FIRST_MEASUREMENTS:]
+    shaping = recipe.values_of(stage.sections)
+    tokenizer = shaping.pop("text")["tokenizer"]
     if import_options:
         sites = [(site.source, site.hosts, site.timezone) for site in recipe.sites]
-        return fingerprint(READER_REVISION, recipe.timezone, recipe.text.tokenizer, sites, import_options)
-    shaping = recipe.model_dump(
-        mode="json",
-        include={"sites", "other_hosts", "language", "timezone"},
-        exclude={"sites": {"__all__": {"names", "everyday_names"}}},
-    )
-    return fingerprint(READER_REVISION, recipe.text.tokenizer, shaping)
+        return fingerprint(stage.revision, recipe.timezone, tokenizer, sites, import_options, *later_measurements)
+    for site in shaping["sites"]:
+        del site["names"], site["everyday_names"]
+    return fingerprint(stage.revision, tokenizer, shaping, *later_measurements)
 
 
 def read_files(lake: Lake) -> dict[str, ReadFile]:

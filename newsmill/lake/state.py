@@ -19,7 +19,7 @@ class StageRecord(BaseModel):
     """A fingerprint of everything that the stage's result depends on."""
     summary: dict[str, Any]
     code: str = ""
-    """The `code_version` that made the result, where that counts."""
+    """The revision of the code that made the result, where that counts."""
 
 
 class State(BaseModel):

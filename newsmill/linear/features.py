@@ -8,8 +8,8 @@ import numpy as np
 import numpy.typing as npt
 from scipy import sparse
 
-from newsmill.recipe.model import Features
 from newsmill.linear.terms import IS_CHARACTERS, Analyzer, word_counts
+from newsmill.recipe.model import Features
 from newsmill.udfs.text.tokens import Flags, Hashes, Positions, chunks, look_up, run_starts
 
 Floats = npt.NDArray[np.float32]
@@ -76,8 +76,10 @@ class Vectorizer:
         columns, is_known = look_up(self.terms, terms)
         known = np.flatnonzero(is_known)
         columns, rows, values = columns[known], rows[known], counts[known].astype(np.float32)
-        if self.term_frequency != "linear":
-            values = 1 + np.log(values) * (self.term_frequency == "sublinear")
+        if self.term_frequency == "sublinear":
+            values = 1 + np.log(values)
+        elif self.term_frequency == "binary":
+            values = np.ones_like(values)
         values *= self.idf[columns]
         # Words and runs of characters each get unit length, or the many runs would drown the words.
         groups = 2 * rows + (terms[known] >= IS_CHARACTERS)

@@ -7,9 +7,9 @@ import numpy as np
 import numpy.typing as npt
 from scipy import sparse
 
-from newsmill.recipe.model import Baseline
 from newsmill.linear.features import Floats
 from newsmill.linear.kernels import BIAS, logistic_pass, svm_pass
+from newsmill.recipe.model import Baseline
 
 RELATIVE_GAP = 0.01
 """A fit ends when the objective is within this share of its optimum."""

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from newsmill.lake.predictions import scored, written
-from newsmill.lake.schemas import SCORED_SPLITS
 from newsmill.dataset.metrics import Scores
-from newsmill.recipe.model import Baseline
+from newsmill.lake.predictions import scored, written
 from newsmill.linear.blocks import TaskBlocks
 from newsmill.linear.features import Floats
 from newsmill.linear.solver import Fit, fit_path
+from newsmill.recipe.model import Baseline
+from newsmill.rows import SCORED_SPLITS
 
 C_WITHOUT_VALIDATION = 10
 

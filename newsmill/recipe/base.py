@@ -1,11 +1,12 @@
 """What recipes and site rules share: strict validation, and YAML whose faults are named with their file."""
 
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 from zoneinfo import ZoneInfo
 
 import yaml
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from newsmill.errors import NewsmillError
 
@@ -26,6 +27,10 @@ def _known_timezone(name: str) -> str:
 
 
 Timezone = Annotated[str, AfterValidator(_known_timezone)]
+Share = Annotated[float, Field(ge=0, le=1)]
+# A bare year means all of it.
+FirstDay = Annotated[date, BeforeValidator(lambda value: date(value, 1, 1) if isinstance(value, int) else value)]
+LastDay = Annotated[date, BeforeValidator(lambda value: date(value, 12, 31) if isinstance(value, int) else value)]
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

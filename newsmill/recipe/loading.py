@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from newsmill.errors import NewsmillError
+from newsmill.hashing import fingerprint
 from newsmill.recipe.base import read_yaml, validate
 from newsmill.recipe.model import CategoryMap, Recipe
 from newsmill.recipe.overrides import key_of, parse_override
-from newsmill.recipe.paths import YAML_SUFFIXES, absolute, map_paths, shipped
+from newsmill.recipe.paths import YAML_SUFFIXES, absolute, filters_in_files, map_paths, shipped
 from newsmill.recipe.sites import Site
 
 DEFAULT_RECIPE = "generic"
@@ -72,6 +73,9 @@ def _resolve_names(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     if isinstance(labels := resolved.get("labels"), dict) and isinstance(name := labels.get("category_map"), str):
         path = shipped("categories").get(name, Path(name))
         labels["category_map"] = validate(CategoryMap, read_yaml(path), path)
+    for entry in filters_in_files(resolved).values():
+        if (file := Path(entry["file"])).is_file():
+            entry["digest"] = fingerprint(file.read_bytes())[:12]
     return resolved
 
 

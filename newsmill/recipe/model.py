@@ -1,12 +1,11 @@
 """The model of a recipe. Its defaults are the `generic` recipe; docs/recipes.md explains each key."""
 
 import re
-from datetime import date
-from typing import Annotated, ClassVar, Literal
+from collections.abc import Iterable
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import (
     AfterValidator,
-    BeforeValidator,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
@@ -16,10 +15,10 @@ from pydantic import (
 )
 
 from newsmill.folding import fold
-from newsmill.recipe.base import Settings, Timezone
+from newsmill.recipe.base import FirstDay, LastDay, Settings, Share, Timezone
+from newsmill.recipe.filters import Filters
 from newsmill.recipe.sites import Site
 
-Share = Annotated[float, Field(ge=0, le=1)]
 LABELS = ("source", "category", "gender", "weekday")
 Task = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
 """One of LABELS, or any other column."""
@@ -30,9 +29,6 @@ Tokenizer = Literal["fast", "toktok"]
 
 OFFICIAL_BASES = ("https://data.commoncrawl.org", "s3://commoncrawl", "s3a://commoncrawl")
 BaseUrl = Annotated[str, Field(pattern=r"^\w+://."), AfterValidator(lambda url: url.rstrip("/"))]
-# A bare year means all of it.
-FirstDay = Annotated[date, BeforeValidator(lambda value: date(value, 1, 1) if isinstance(value, int) else value)]
-LastDay = Annotated[date, BeforeValidator(lambda value: date(value, 12, 31) if isinstance(value, int) else value)]
 
 
 COUNTRIES_FOR_LANGUAGES = {"cz": "cs", "ua": "uk", "dk": "da", "jp": "ja", "cn": "zh", "gr": "el", "nb": "no"}
@@ -78,25 +74,6 @@ class Crawl(Settings):
         if self.index == "columnar" and self.base_url.startswith("http"):
             raise ValueError("the columnar index needs a base_url such as s3://commoncrawl")
         return self
-
-
-class Filters(Settings):
-    """Bounds are inclusive, and None switches one off."""
-
-    excluded_sources: list[str] = Field(default=[])
-    published_from: FirstDay | None = None
-    published_to: LastDay | None = None
-    min_language_share: Share | None = 0.7
-    min_language_line_share: Share | None = None
-    min_content_length: NonNegativeInt | None = 200
-    min_headline_length: NonNegativeInt | None = None
-    min_brief_length: NonNegativeInt | None = None
-    min_mean_word_length: NonNegativeFloat | None = None
-    min_words_per_character: Share | None = None
-    max_words_per_character: Share | None = None
-    max_symbol_ratio: Share | None = None
-    headline_prefixes: list[Annotated[str, Field(min_length=1)]] = Field(default=[])
-    headline_prefix_match: Literal["label", "start"] = "label"
 
 
 class Text(Settings):
@@ -260,3 +237,10 @@ class Recipe(Settings):
     baseline: Baseline = Baseline()
     training: Training = Training()
     spark: dict[str, str | int | float | bool] = Field(default={})
+
+    def values_of(self, sections: Iterable[str]) -> dict[str, Any]:
+        """These parts of the recipe as JSON values. Each is a section, or one key of it such as `crawl.limit`."""
+        chosen: dict[str, Any] = {}
+        for section, _, key in (name.partition(".") for name in sections):
+            chosen[section] = chosen.get(section, set()) | {key} if key else True
+        return self.model_dump(mode="json", include=chosen)

@@ -1,7 +1,7 @@
 """`--set key=value`: reading one, and keeping a list of them that means the same later and in another folder."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +21,16 @@ def section_of(override: str) -> str:
 
 def parse_override(override: str) -> dict[str, Any]:
     """The part of a recipe that it stands for."""
-    # Only the first dot nests, because Spark's own keys hold dots.
-    section, dot, inner = key_of(override).partition(".")
-    return {section: {inner: _value_of(override)} if dot else _value_of(override)}
+    *outer_keys, last_key = _keys_of(override)
+    part = {last_key: _value_of(override)}
+    for key in reversed(outer_keys):
+        part = {key: part}
+    return part
+
+
+def as_override(key: str, value: object) -> str:
+    """What `--set` would take for this value."""
+    return f"{key}={json.dumps(value, ensure_ascii=False, default=_as_json)}"
 
 
 def without_superseded(overrides: Sequence[str]) -> list[str]:
@@ -57,9 +64,24 @@ def with_absolute_paths(override: str) -> str:
 
 def with_value_from(values: dict[str, Any], override: str) -> str:
     """An override of the same key, with the value that it has in these values of a recipe."""
-    section, dot, inner = key_of(override).partition(".")
-    value = values[section][inner] if dot else values[section]
-    return f"{key_of(override)}={json.dumps(value, ensure_ascii=False, default=str)}"
+    value: Any = values
+    for key in _keys_of(override):
+        value = (value or {}).get(key)
+    return as_override(key_of(override), value)
+
+
+def _keys_of(override: str) -> list[str]:
+    """From the section inwards. Spark's own keys hold dots, which do not nest."""
+    return key_of(override).split(".", maxsplit=1 if section_of(override) == "spark" else -1)
+
+
+def _as_json(value: object) -> object:
+    """For what JSON lacks: sets, mappings of other types, NumPy's values, dates and paths."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def _value_of(override: str) -> Any:

@@ -33,4 +33,19 @@ def map_paths(values: dict[str, Any], change: Callable[[str], str]) -> dict[str,
             labels["category_map"] = change(name)
         if isinstance(name := labels.get("genders_file"), str) and "://" not in name:
             labels["genders_file"] = change(name)
+    if isinstance(filters := values.get("filters"), dict) and isinstance(own := filters.get("reject"), dict):
+        in_files = {
+            reason: entry | {"file": change(entry["file"])} for reason, entry in filters_in_files(values).items()
+        }
+        changed["filters"] = filters | {"reject": own | in_files}
     return changed
+
+
+def filters_in_files(values: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """The entries of `filters.reject` that name a Python file. The values need not be valid."""
+    filters = values.get("filters")
+    own = filters.get("reject") if isinstance(filters, dict) else None
+    entries = own.items() if isinstance(own, dict) else ()
+    return {
+        reason: entry for reason, entry in entries if isinstance(entry, dict) and isinstance(entry.get("file"), str)
+    }

@@ -4,8 +4,7 @@ import math
 from collections import Counter, defaultdict
 from datetime import date
 
-from newsmill.lake.schemas import SPLITS
-from newsmill.rows import Row
+from newsmill.rows import SPLITS, Row
 
 MAX_BARS, MAX_SERIES, MAX_SHOWN_CLASSES = 48, 7, 25
 OTHERS = "others"

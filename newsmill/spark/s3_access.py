@@ -8,8 +8,8 @@ from typing import Any
 import platformdirs
 from pyspark import SparkContext
 
-from newsmill.io.files import replace_local_file
 from newsmill.hashing import fingerprint
+from newsmill.io.files import replace_local_file
 from newsmill.io.s3 import own_server
 from newsmill.spark.jars import installed_spark
 
@@ -23,6 +23,10 @@ SDK_1_CHAIN = "com.amazonaws.auth.DefaultAWSCredentialsProviderChain"
 SDK_2_CHAIN = "software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider"
 SERVER_VARIABLES = ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_REGION", "AWS_DEFAULT_REGION")
 KEY_VARIABLES = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
+SETTINGS_FROM_VARIABLES = (
+    *(f"fs.s3a.{key}" for key in ("access.key", "secret.key", "session.token")),
+    *(f"fs.{scheme}.{key}" for scheme in ("s3", "s3n") for key in ("awsAccessKeyId", "awsSecretAccessKey")),
+)
 
 
 def hadoop_settings(jvm: Any) -> dict[str, str]:
@@ -69,8 +73,8 @@ def share_with_executors(context: SparkContext) -> None:
         and hadoop.get("fs.s3a.session.token") == token
         and not context.getConf().contains("spark.hadoop.fs.s3a.session.token")
     ):
-        for key in ("access.key", "secret.key", "session.token"):
-            hadoop.unset(f"fs.s3a.{key}")
+        for key in SETTINGS_FROM_VARIABLES:
+            hadoop.unset(key)
 
 
 def _has_sdk_1() -> bool:

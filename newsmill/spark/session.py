@@ -25,17 +25,20 @@ from newsmill.spark import s3_access, shipping
 from newsmill.spark.jars import jar_paths, prefer_own_spark
 
 DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
-DEFAULTS = {
-    "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
-    "spark.log.level": "ERROR",
-    "spark.ui.showConsoleProgress": "false",
-    "spark.sql.execution.topKSortFallbackThreshold": "100000",
+# These can be changed in a running session, and so also serve in one that the user started.
+SESSION_DEFAULTS = {
     # Rows hold whole articles, so the usual batches of thousands would take hundreds of megabytes each.
     "spark.sql.parquet.columnarReaderBatchSize": "512",
     "spark.sql.execution.arrow.maxRecordsPerBatch": "1000",
     "spark.sql.inMemoryColumnarStorage.batchSize": "1000",
+    "spark.sql.execution.topKSortFallbackThreshold": "100000",
     # As quick to write as Snappy, quicker to read, and 30% smaller for news text.
     "spark.sql.parquet.compression.codec": "zstd",
+}
+DEFAULTS = SESSION_DEFAULTS | {
+    "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+    "spark.log.level": "ERROR",
+    "spark.ui.showConsoleProgress": "false",
     "spark.hadoop.parquet.compression.codec.zstd.level": "1",
     # Workers must not import from the current folder, where a checkout named newsmill would shadow the package.
     "spark.executorEnv.PYTHONSAFEPATH": "1",
@@ -50,13 +53,9 @@ SEMANTICS = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
 }
-# A small job is over before generated code and the optimising compiler pay for themselves.
-SMALL_JOB = {
-    "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:TieredStopAtLevel=1",
-    "spark.sql.codegen.wholeStage": "false",
-    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
-    "spark.sql.shuffle.partitions": "2",
-}
+# One small command is over before Java's optimising compiler pays for itself. This cannot be undone once Java runs.
+QUICK_START = {"spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:TieredStopAtLevel=1"}
+OWN_SESSION = "spark.newsmill.ownSession"
 KEPT_LOGS = 20
 
 
@@ -65,19 +64,20 @@ def log_path() -> Path:
 
 
 def start_spark(
-    settings: Mapping[str, object] | None = None, *, jars: Sequence[str] = (), small: bool = False
+    settings: Mapping[str, object] | None = None, *, jars: Sequence[str] = (), quick_start: bool = False
 ) -> SparkSession:
-    """`settings` are Spark's own, with or without the leading `spark.`. `jars` may name "s3" and "spark-nlp"."""
+    """The session that is running, or else a new one with these settings and jars.
+
+    `settings` are Spark's own, with or without the leading `spark.`. `jars` may name "s3" and "spark-nlp".
+    """
     # Errors reach the user once, as exceptions; and pyspark warns of every pandas release newer than itself.
     logging.getLogger("SQLQueryContextLogger").disabled = True
     warnings.filterwarnings("ignore", category=FutureWarning, module="pyspark")
     chosen = {f"spark.{key.removeprefix('spark.')}": _as_text(value) for key, value in (settings or {}).items()}
     if not SparkContext._active_spark_context:
-        _start_context(chosen, jars, small)
-    spark = SparkSession.builder.getOrCreate()
-    for key, value in SEMANTICS.items():
-        spark.conf.set(key, value)
-    return spark
+        _start_context(chosen, jars, quick_start)
+        SparkSession.builder.getOrCreate().conf.set(OWN_SESSION, "true")
+    return SparkSession.builder.getOrCreate()
 
 
 def explain_failure(error: Exception) -> str:
@@ -88,6 +88,8 @@ def explain_failure(error: Exception) -> str:
     causes = re.findall(r"^(?:Caused by: |: )?[\w.$]+(?:Error|Exception): .*", account, re.MULTILINE)
     cause = causes[-1] if causes else account.strip().partition("\n")[0]
     cause = cause.removeprefix("Caused by").lstrip(": ")
+    if own_error := re.search(r"^newsmill\.errors\.\w+: (.*)", account, re.MULTILINE):
+        return f"{own_error[1]}\nDetails: {log_path()}"
     return f"Spark failed: {cause[:500]}\nThe lake keeps its last good state. Details: {log_path()}"
 
 
@@ -117,10 +119,11 @@ def is_local(master: str | None) -> bool:
     return not master or master == "local" or master.startswith("local[")
 
 
-def _start_context(chosen: dict[str, str], jars: Sequence[str], small: bool) -> None:
+def _start_context(chosen: dict[str, str], jars: Sequence[str], quick_start: bool) -> None:
     """Our defaults give way to the user's settings, whether those come from the recipe or from spark-submit."""
     is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ
-    gateway = launch_gateway() if is_submitted else _launch_jvm(chosen, jars, small)
+    # Java outlives a session that was stopped, and the next one starts in it.
+    gateway = SparkContext._gateway or (launch_gateway() if is_submitted else _launch_jvm(chosen, jars, quick_start))
     SparkContext._ensure_initialized(gateway=gateway)
     conf = SparkConf()
     if is_submitted:
@@ -131,9 +134,7 @@ def _start_context(chosen: dict[str, str], jars: Sequence[str], small: bool) -> 
         conf.setIfMissing(key, value)
     extensions = [*(conf.get("spark.sql.extensions") or "").split(","), DELTA_EXTENSION]
     conf.set("spark.sql.extensions", ",".join(dict.fromkeys(filter(None, extensions))))
-    shipped = conf.get(shipping.SETTING) or "all"
-    if shipped not in shipping.CHOICES:
-        raise NewsmillError(f"{shipping.SETTING} must be one of: {', '.join(shipping.CHOICES)}.")
+    conf.setAll(list(SEMANTICS.items()))
     os.environ.setdefault(
         "PYSPARK_PYTHON",
         conf.get("spark.pyspark.python") or (f"python3.{sys.version_info.minor}" if on_cluster else sys.executable),
@@ -144,11 +145,11 @@ def _start_context(chosen: dict[str, str], jars: Sequence[str], small: bool) -> 
         # pyspark has replaced the program's own handler with one that calls Java in the middle of another call.
         signal.signal(signal.SIGINT, on_interrupt)
     if on_cluster:
-        shipping.ship(context, shipped)
+        shipping.ship(context)
         s3_access.share_with_executors(context)
 
 
-def _launch_jvm(chosen: dict[str, str], needs: Sequence[str], small: bool) -> Any:
+def _launch_jvm(chosen: dict[str, str], needs: Sequence[str], quick_start: bool) -> Any:
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
         raise NewsmillError("Spark needs Java 17 or 21, and none was found. Install it, or set JAVA_HOME.")
     prefer_own_spark()
@@ -157,7 +158,9 @@ def _launch_jvm(chosen: dict[str, str], needs: Sequence[str], small: bool) -> An
     jars = [str(jar) for jar in jar_paths("delta", *needs)]
     if is_local(chosen.get("spark.master")):
         defaults = (
-            _laptop_settings() | (SMALL_JOB if small else {}) | {"spark.driver.extraClassPath": os.pathsep.join(jars)}
+            _laptop_settings()
+            | (QUICK_START if quick_start else {})
+            | {"spark.driver.extraClassPath": os.pathsep.join(jars)}
         )
     else:
         defaults = {"spark.jars": ",".join(jars)}
@@ -170,10 +173,16 @@ def _launch_jvm(chosen: dict[str, str], needs: Sequence[str], small: bool) -> An
         old.unlink(missing_ok=True)
     # The JVM and its Python workers write to the log, which leaves the terminal to results and progress.
     with log_path().open("ab") as log:
+        earlier_children = set(psutil.Process().children())
         try:
             return launch_gateway(SparkConf().setAll(list(settings.items())), {"stdout": log, "stderr": log})
         except RuntimeError as error:
             raise NewsmillError(f"Spark did not start; it needs Java 17 or 21. See {log_path()}.") from error
+        except KeyboardInterrupt:
+            # A JVM that is left while it starts would wait for its Python for ever.
+            for child in set(psutil.Process().children()) - earlier_children:
+                child.kill()
+            raise
 
 
 def _laptop_settings() -> dict[str, str]:
@@ -185,7 +194,6 @@ def _laptop_settings() -> dict[str, str]:
         "spark.driver.memory": f"{min(max(4, cores), max(1, psutil.virtual_memory().total >> 31))}g",
         "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",
         "spark.ui.enabled": "false",
-        "spark.sql.shuffle.partitions": str(2 * cores),
     }
 
 

@@ -12,7 +12,9 @@ from packaging.requirements import Requirement
 from pyspark import SparkContext
 
 from newsmill.code_version import source_files
+from newsmill.errors import NewsmillError
 from newsmill.hashing import fingerprint
+from newsmill.io.atomic import atomic_write
 
 SETTING = "spark.newsmill.ship"
 CHOICES = ("all", "code", "none")
@@ -20,8 +22,12 @@ NOT_SHIPPED = ("pyspark", "py4j", "openpyxl", "jinja2")
 """Spark brings the first two, and only the driver uses the others."""
 
 
-def ship(context: SparkContext, what: str) -> None:
-    """`what` is `all`, `code` for executors that have the packages, or `none`."""
+def ship(context: SparkContext) -> None:
+    """Sends what SETTING says, once: `all`, `code` for executors that have the packages, or `none`."""
+    if (what := context.getConf().get(SETTING) or "all") not in CHOICES:
+        raise NewsmillError(f"{SETTING} must be one of: {', '.join(CHOICES)}.")
+    if any("/newsmill-" in archive for archive in context.listArchives):
+        return
     archives = {"all": [source_files, _package_files], "code": [source_files], "none": []}[what]
     folders = []
     for find in archives:
@@ -58,9 +64,7 @@ def _archived(files: dict[str, Path]) -> Path:
     archive = platformdirs.user_cache_path("newsmill", ensure_exists=True) / f"newsmill-{stamp[:12]}.tar"
     if not archive.exists():
         print(f"Packing {len(files):,} files for the executors (once)", file=sys.stderr)
-        draft = archive.with_suffix(f".{os.getpid()}.tmp")
-        with tarfile.open(draft, "w", dereference=True) as packed:
+        with atomic_write(archive) as draft, tarfile.open(draft, "w", dereference=True) as packed:
             for name, file in files.items():
                 packed.add(file, name)
-        draft.replace(archive)
     return archive

@@ -13,7 +13,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
 from newsmill.errors import NewsmillError
-from newsmill.lake.lake import CHECKPOINTS, Lake
+from newsmill.lake.lake import Lake
 from newsmill.spark.session import is_local
 
 ROWS_PER_FILE = 100_000
@@ -43,19 +43,19 @@ def no_rows(spark: SparkSession, schema: pa.Schema) -> DataFrame:
     )
 
 
-def settled(frame: DataFrame) -> DataFrame:
+def checkpoint(frame: DataFrame) -> DataFrame:
     """Compute a frame now, and cut off its plan. On a cluster it goes to the lake, where it outlives any executor."""
     context = frame.sparkSession.sparkContext
     return frame.localCheckpoint() if is_local(context.master) or not context.getCheckpointDir() else frame.checkpoint()
 
 
-def small_side(keys: DataFrame, rows: int, row_bytes: int = 64) -> DataFrame:
+def broadcast_if_small(keys: DataFrame, rows: int, row_bytes: int = 64) -> DataFrame:
     """For a join with text: sending the keys to every task, where they fit, saves shuffling the text."""
     return F.broadcast(keys) if rows * row_bytes <= MAX_BROADCAST_BYTES else keys
 
 
 @contextmanager
-def kept(frame: DataFrame) -> Iterator[DataFrame]:
+def persist(frame: DataFrame) -> Iterator[DataFrame]:
     """Compute a frame once, for several uses."""
     # A serialised partition would be read back from disk in one piece, however large.
     frame.persist(StorageLevel.MEMORY_AND_DISK_DESER)
@@ -71,8 +71,6 @@ class Tables:
         if lake.is_writing and not lake.state.number:
             # The state comes before the first table, so that tables without one always mean that it was lost.
             lake.publish()
-        if lake.is_writing and not is_local(spark.sparkContext.master):
-            spark.sparkContext.setCheckpointDir(spark_path(lake.path(CHECKPOINTS)))
 
     def read(self, name: str, version: int | None = None) -> DataFrame:
         version = self.lake.versions()[name] if version is None else version
@@ -120,7 +118,8 @@ class Tables:
         writer = rows.write.format("delta").mode(mode).option("maxRecordsPerFile", ROWS_PER_FILE)
         # Delta would forget versions after 30 days, and with them those that datasets cite.
         writer = writer.option("delta.enableExpiredLogCleanup", "false") if mode == "overwrite" else writer
-        writer.option("overwriteSchema", mode == "overwrite").save(spark_path(self.lake.table_path(name)))
+        writer = writer.option("overwriteSchema" if mode == "overwrite" else "mergeSchema", True)
+        writer.save(spark_path(self.lake.table_path(name)))
 
     def _identifier(self, name: str) -> str:
         return f"delta.`{spark_path(self.lake.table_path(name))}`"

@@ -58,6 +58,7 @@ def test_the_report_fits_a_laptop_and_a_phone(sample_lake, page, tmp_path):
         assert quoted in page.content() and quoted not in (tmp_path / "shared.html").read_text()
 
 
+@pytest.mark.slow
 def test_hostile_text_stays_text_in_a_lake_that_is_only_curated(spark, page, tmp_path):
     rows = [
         {"headline": text, "source": text, "content": content}

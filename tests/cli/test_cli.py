@@ -1,4 +1,3 @@
-import ast
 import gzip
 import os
 import re
@@ -56,23 +55,6 @@ def test_commands_import_only_what_they_need(sample_lake):
     assert not imported_by("extract", sample_lake / "raw") & HEAVY
 
 
-@pytest.mark.parametrize(
-    ("folder", "forbidden"),
-    [
-        ("newsmill", ("newsmill.udfs", "newsmill.jobs", "newsmill.training", "torch")),
-        ("udfs", ("pyspark", "torch", "newsmill.spark", "newsmill.jobs", "newsmill.training")),
-        ("jobs", ("torch", "newsmill.training")),
-        ("training", ("pyspark", "newsmill.spark", "newsmill.jobs", "newsmill.udfs")),
-    ],
-)
-def test_layers(folder, forbidden):
-    for path in (ROOT / folder).rglob("*.py"):
-        nodes = [] if path.parent.name in ("cli", "app") else list(ast.walk(ast.parse(path.read_text())))
-        names = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-        names += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-        assert not [name for name in names if name.startswith(forbidden)], path
-
-
 def test_sql_reads_and_never_writes(sample_lake):
     query = "SELECT count(*) AS n, min(published) AS first, NULL AS gap FROM articles JOIN assignments USING (id);"
     assert cli_json("sql", "--lake", sample_lake, query) == [
@@ -97,7 +79,8 @@ def test_sql_writes_csv_and_parquet_in_which_text_stays_text(sample_lake, tmp_pa
 
 
 def test_the_examples_in_the_docs_run(sample_lake, spark):
-    page = (ROOT / "docs/analysis.md").read_text().replace('"lakes/sample"', repr(str(sample_lake)))
+    page = (ROOT / "docs/python.md").read_text().partition("## Reading a lake")[2]
+    page = page.replace('"lakes/sample"', repr(str(sample_lake))) + (ROOT / "docs/analysis.md").read_text()
     scope = {"spark": spark}
     for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(example, scope)
@@ -114,6 +97,7 @@ def test_why_follows_every_capture_of_a_url(sample_lake):
     assert "no page" in cli_error("why", "--lake", sample_lake, "https://harbour-herald.example/news/1")
 
 
+@pytest.mark.slow
 def test_a_changed_threshold_parses_nothing_and_is_remembered(own_lake):
     [before] = cli_json("status", "--lake", own_lake)
     [after] = cli_json("split", "--lake", own_lake, "--set", "filters.headline_prefixes=[]")
@@ -138,6 +122,7 @@ def test_reading_commands_create_no_lake(tmp_path):
     assert not (tmp_path / "typo").exists()
 
 
+@pytest.mark.slow
 def test_real_czech_pages_from_a_fresh_process_quietly_and_only_once(tmp_path):
     command = [sys.executable, "-m", "newsmill", "run", "--recipe", "cze-nec", "--lake", "lake", "--until", "split"]
     command += ["--input", real("data/pages/cze-nec/pages.warc.gz")]
@@ -183,11 +168,12 @@ def test_a_failed_command_leaves_no_override_and_status_shows_the_others(own_lak
     assert "--set split.seed=4" in cli("status", *lake)
 
 
+@pytest.mark.slow
 def test_an_upgrade_redoes_curate_the_audit_and_split_but_reads_and_trains_nothing(own_lake, tmp_path, monkeypatch):
     [before] = cli_json("status", "--lake", own_lake)
     installed = dict(code_version.source_files())
-    (tmp_path / "filters.py").write_text(installed["newsmill/jobs/filters.py"].read_text() + "CHANGED = True\n")
-    upgraded = installed | {"newsmill/jobs/filters.py": tmp_path / "filters.py"}
+    (tmp_path / "filters.py").write_text(installed["newsmill/jobs/curate/filters.py"].read_text() + "CHANGED = True\n")
+    upgraded = installed | {"newsmill/jobs/curate/filters.py": tmp_path / "filters.py"}
     monkeypatch.setattr(code_version, "source_files", upgraded.items)
     code_version.code_version.cache_clear()
     try:

@@ -13,13 +13,13 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from newsmill.io import remote_files
 from newsmill.commoncrawl import stream, zipnum
 from newsmill.commoncrawl.budget import Budget, StoppedError
 from newsmill.commoncrawl.calls import Driver, DriverUnreachableError, serving
 from newsmill.commoncrawl.catalogue import crawl_ids, listed_files
 from newsmill.commoncrawl.client import Client, RequestError
 from newsmill.errors import NewsmillError
+from newsmill.io import remote_files
 from newsmill.io.proxies import export_system_proxies
 from newsmill.recipe.loading import load_recipe
 from newsmill.recipe.model import Crawl
@@ -27,6 +27,7 @@ from servers import free_ports
 from standin import FAULTS, surt
 from support import real
 
+pytestmark = pytest.mark.paced
 HOSTS = [
     "idnes.cz",
     "www.idnes.cz",

@@ -2,11 +2,13 @@ import json
 
 import pytest
 
-from newsmill.errors import NewsmillError
-from newsmill.udfs.urls.article_urls import url_problem
 from newsmill.commoncrawl.manifests import read_manifest
 from newsmill.commoncrawl.verify import record_fault
+from newsmill.errors import NewsmillError
+from newsmill.udfs.urls.article_urls import url_problem
 from support import real, warc_record
+
+pytestmark = pytest.mark.paced
 
 
 @pytest.mark.parametrize(

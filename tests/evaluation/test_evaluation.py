@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as theirs
 
-from newsmill.evaluation.statistics import agreement_band, cohens_kappa, described, paired_test
 from newsmill.dataset.metrics import confusion_of, score
+from newsmill.evaluation.statistics import agreement_band, cohens_kappa, described, paired_test
 from newsmill.io.spreadsheets import write_annotation_sheet
 from support import baseline_run, cli, cli_error, cli_json, real, table
 

@@ -48,6 +48,7 @@ def test_its_tables_and_models_open_and_a_run_goes_on_from_it(old_lake, spark):
     assert Lake(str(old_lake)).state.format == FORMAT_VERSION
 
 
+@pytest.mark.slow
 def test_the_signatures_of_format_1_which_lack_sketches_are_made_anew(own_lake, sample_lake):
     older = open_lake(own_lake).arrow("signatures").to_table(["content_hash", "buckets"])
     write_deltalake(own_lake / "tables/signatures", older, mode="overwrite", schema_mode="overwrite")
@@ -73,6 +74,7 @@ def test_format_2_is_read_as_it_is_and_its_model_predicts_as_it_did(lake_of_form
     assert (lake / "state.json").read_text() == state
 
 
+@pytest.mark.slow
 def test_format_2_is_mended_by_the_first_command_that_writes(lake_of_format_2, spark):
     lake, state = lake_of_format_2, json.loads((lake_of_format_2 / "state.json").read_text())
     state["stages"]["discover"] = {"inputs": "", "summary": {crawl: {"a": "1"} for crawl in ("CC-MAIN-2015-11", "B")}}
@@ -93,6 +95,7 @@ def test_format_2_is_mended_by_the_first_command_that_writes(lake_of_format_2, s
     ]
 
 
+@pytest.mark.slow
 def test_an_old_lake_that_lost_its_state_is_left_alone_until_it_is_recovered(old_lake, tmp_path, spark):
     (old_lake / "state.json").unlink()
     (tmp_path / "a.jsonl").write_text('{"content": "One more"}')

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score
 
+from newsmill.dataset.metrics import score
 from newsmill.errors import NewsmillError
 from newsmill.hashing import fingerprint
 from newsmill.lake.lake import Lake
-from newsmill.dataset.metrics import score
 
 
 def test_one_writer_at_a_time(tmp_path):

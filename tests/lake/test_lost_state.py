@@ -33,6 +33,7 @@ def test_an_import_after_the_loss_adds_to_the_lake(own_lake, one_more):
     assert cli_json("import", one_more, "--lake", own_lake)[0]["pages"] == 529
 
 
+@pytest.mark.slow
 def test_without_the_newest_copy_nothing_is_touched_and_recover_keeps_the_recipe(own_lake, sample_lake, one_more):
     for path in (own_lake / "state.json", max((own_lake / "states").iterdir())):
         path.write_text("")
@@ -53,6 +54,7 @@ def test_a_table_that_is_gone_is_named(own_lake, one_more):
     assert "lacks its version" in cli_error("import", one_more, "--lake", own_lake)
 
 
+@pytest.mark.slow
 def test_a_new_lake_killed_before_its_first_pages_were_published_is_no_lost_one(tmp_path, one_more, spark, monkeypatch):
     def die(*_, **__):
         raise KeyboardInterrupt

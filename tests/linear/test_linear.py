@@ -7,11 +7,11 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-from newsmill.recipe.model import Baseline
 from newsmill.linear import solver
 from newsmill.linear.features import Frequencies, Vectorizer, inverse_document_frequency
 from newsmill.linear.kernels import BIAS
 from newsmill.linear.terms import Analyzer, word_counts
+from newsmill.recipe.model import Baseline
 from support import prose
 
 TARGETS = np.array(random.Random(0).choices(range(3), [6, 3, 1], k=150), np.int32)

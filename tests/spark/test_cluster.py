@@ -7,15 +7,14 @@ import sys
 
 import pytest
 
+from newsmill.cli.submit import parse_command
 from newsmill.errors import NewsmillError
 from newsmill.lake.lake import Lake
 from newsmill.lake.remembered_recipe import choose_recipe
 from newsmill.sample.crawl import sample_crawl
-from newsmill.spark import jars
-from newsmill.cli import submit
-from newsmill.cli.submit import submit_command
+from newsmill.spark import jars, submit
 from servers import free_ports, spark_cluster
-from support import ROOT, newsmill
+from support import ROOT, newsmill, table
 
 
 def test_the_users_own_jars_and_settings_stay(tmp_path):
@@ -25,7 +24,8 @@ def test_the_users_own_jars_and_settings_stay(tmp_path):
         (["--conf", "spark.jars=set.jar"], "set.jar"),
         ([], "file.jar"),
     ):
-        command = submit_command(["--properties-file", str(tmp_path / "spark.conf"), *options, "status", "--lake", "x"])
+        arguments = ["--properties-file", str(tmp_path / "spark.conf"), *options, "status", "--lake", "x"]
+        command = submit.submit_command(arguments, parse_command)
         assert command[-5].startswith(f"{own},") and "delta" in command[-5]
         assert command[-3:] == ["status", "--lake", "x"]
 
@@ -47,6 +47,8 @@ def test_executors_need_nothing_and_one_may_die(s3, sample_lake, tmp_path):
         command = [ROOT / "bin/submit", "--master", address, "--driver-java-options", "-XX:TieredStopAtLevel=1"]
         command += [part for setting in settings for part in ("--conf", setting)]
         command += ["run", "--recipe", "sample", "--lake", "s3a://news/lake", "--input", "s3a://news/input", "--json"]
+        command += ["--set", "filters.reject.mine={file: mine.py, function: is_teaser}"]
+        (tmp_path / "mine.py").write_text("def is_teaser(page):\n    return page['is_teaser']\n")
         with subprocess.Popen(
             command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         ) as job:
@@ -74,7 +76,7 @@ def test_submit_finds_the_jars_that_a_recipe_or_the_lake_asks_for(tmp_path, monk
     monkeypatch.setattr(submit, "jar_paths", lambda *needs: needs)
 
     def needs(*command):
-        arguments = submit_command([*map(str, command), "--lake", str(tmp_path / "lake")])
+        arguments = submit.submit_command([*map(str, command), "--lake", str(tmp_path / "lake")], parse_command)
         return arguments[arguments.index("--jars") + 1]
 
     recipe = tmp_path / "mine.yaml"
@@ -132,11 +134,32 @@ def test_temporary_keys_stay_on_the_driver(tmp_path):
         spark = start_spark({"master": sys.argv[1], "newsmill.ship": "none", "ui.enabled": False})
         seen = spark.sparkContext.parallelize([0], 1).map(lambda _: dict(os.environ)).first()
         sent = [entry.getValue() for entry in spark._jsparkSession.sessionState().newHadoopConf().iterator()]
-        print(json.dumps([seen["AWS_REGION"], "temporary" in str([seen, sent])]))
+        print(json.dumps([seen["AWS_REGION"], "short-lived-key" in str([seen, sent])]))
     """
-    keys = {f"AWS_{name}": "temporary" for name in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "SESSION_TOKEN")}
+    keys = {f"AWS_{name}": "short-lived-key" for name in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "SESSION_TOKEN")}
     environment = os.environ | keys | {"AWS_REGION": "eu-west-1", "SPARK_LOCAL_IP": "127.0.0.1"}
     environment.pop("PYSPARK_PYTHON", None)
     with spark_cluster(tmp_path / "cluster") as (address, _):
         output = subprocess.check_output([sys.executable, "-c", program, address], env=environment, text=True)
     assert json.loads(output) == ["eu-west-1", False]
+
+
+@pytest.mark.slow
+def test_a_function_from_the_users_module_filters_on_a_cluster(own_lake, tmp_path):
+    (tmp_path / "my_filters.py").write_text("def is_valleys(page):\n    return page['source'].startswith('valley')\n")
+    (tmp_path / "program.py").write_text(
+        """if True:
+        import json, sys, newsmill
+        from my_filters import is_valleys
+        spark = {"master": sys.argv[1], "ui.enabled": False, "sql.shuffle.partitions": 2}
+        spark["executor.extraJavaOptions"] = "-XX:TieredStopAtLevel=1"
+        settings = {"filters.reject.valley": is_valleys, "dedup.near_similarity": None, "spark": spark}
+        newsmill.Pipeline(sys.argv[2], settings=settings).curate()
+        """
+    )
+    environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"}
+    environment.pop("PYSPARK_PYTHON", None)
+    with spark_cluster(tmp_path / "cluster") as (address, _):
+        subprocess.run([sys.executable, tmp_path / "program.py", address, own_lake], env=environment, check=True)
+    assert {row["source"] for row in table(own_lake, "articles")} == {"harbour-herald.example", "summit-signal.example"}
+    assert "valley" in {row["reason"] for row in table(own_lake, "rejects")}

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 
+import psutil
 import pyarrow.parquet as pq
 import pytest
 
@@ -19,6 +20,13 @@ def assert_equal(lake, clean):
     for name in ("articles", "rejects", "duplicates", "assignments", "leaks"):
         assert table(lake, name) == table(clean, name), name
     assert (lake / "dataset").resolve().name == (clean / "dataset").resolve().name
+
+
+def is_java_of(process, group):
+    try:
+        return os.getpgid(process.pid) == group and "java" in process.name() and process.status() != "zombie"
+    except (ProcessLookupError, psutil.NoSuchProcess):
+        return False
 
 
 @pytest.mark.slow
@@ -70,6 +78,7 @@ def test_a_full_disk(sample_lake, tmp_path):
         subprocess.run(["umount", "--lazy", tmp_path], check=True)
 
 
+@pytest.mark.slow
 def test_three_runs_equal_one_and_reuse_their_signatures(sample_lake, tmp_path):
     archive, lake = sample_crawl(), tmp_path / "lake"
     records = [archive[page.offset :][: page.length] for page in captures(archive)]
@@ -80,13 +89,8 @@ def test_three_runs_equal_one_and_reuse_their_signatures(sample_lake, tmp_path):
     assert len(table(lake, "signatures")) == len(table(sample_lake, "signatures"))
 
 
-@pytest.mark.parametrize(
-    "sign",
-    [
-        "tables/pages/_delta_log/*.json",
-        *(pytest.param(sign, marks=pytest.mark.slow) for sign in ("lease.json", "state.json", "tables/signatures")),
-    ],
-)
+@pytest.mark.parametrize("sign", ["lease.json", "tables/pages/_delta_log/*.json", "state.json", "tables/signatures"])
+@pytest.mark.slow
 def test_ctrl_c_during_spark_prints_one_line(tmp_path, sign):
     command = [sys.executable, "-m", "newsmill", *RUN, tmp_path]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as job:
@@ -100,3 +104,5 @@ def test_ctrl_c_during_spark_prints_one_line(tmp_path, sign):
     said = [line for line in lines if line and not line.startswith(("ingest:", "curate:"))]
     assert (job.returncode, [line[:21] for line in said]) == (130, ["newsmill: interrupted"]), said
     assert not (tmp_path / "lease.json").exists()
+    left = [process for process in psutil.process_iter() if is_java_of(process, job.pid)]
+    assert not psutil.wait_procs(left, timeout=60)[1]

@@ -15,6 +15,7 @@ from standin import old_columnar_index
 from support import ROOT, article_html, newsmill, warc_record
 
 
+@pytest.mark.slow
 def test_both_indexes_the_records_and_the_lake_on_s3(s3, standin, tmp_path):
     fs, environment = s3
     for crawl, host in (("A", "a.example"), ("B", "sport.a.example")):
@@ -42,6 +43,7 @@ def test_both_indexes_the_records_and_the_lake_on_s3(s3, standin, tmp_path):
     assert pq.read_table(f"{status['dataset'].partition('://')[2]}/train", filesystem=fs).num_rows == 8
 
 
+@pytest.mark.slow
 def test_ranges_download_little_more_than_the_file(s3, tmp_path):
     fs, environment = s3
     padding = (f"<!-- {random.Random(n).randbytes(60_000).hex()} -->" for n in range(300))
@@ -77,7 +79,8 @@ def test_ranges_download_little_more_than_the_file(s3, tmp_path):
                 assert 1 <= sum(sent) / len(content) <= 1.2, name
 
 
-@pytest.mark.parametrize("profile", [pytest.param("keys", marks=pytest.mark.slow), "process"])
+@pytest.mark.parametrize("profile", ["keys", "process"])
+@pytest.mark.slow
 def test_every_client_finds_the_server_and_the_keys_of_a_profile(s3, tmp_path, profile):
     fs, environment = s3
     fs.create_dir("lakes")

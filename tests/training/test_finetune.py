@@ -109,7 +109,9 @@ def test_one_run_trains_both_tasks_and_each_model_loads_in_transformers_and_pred
     assert [predicted[name] for name in test["id"]] == stored(result)["prediction"]
 
 
-@pytest.mark.parametrize("backend", ["horovod", "torch", "horovod under mpirun"])
+@pytest.mark.parametrize(
+    "backend", ["horovod", *(pytest.param(name, marks=pytest.mark.slow) for name in ("torch", "horovod under mpirun"))]
+)
 def test_two_ranks_equal_one_process(lake, encoder, backend):
     flags = ["--np", 2, "--set", f"training.backend={backend.split()[0]}"]
     if backend.endswith("mpirun"):
@@ -134,6 +136,7 @@ def test_two_ranks_equal_one_process(lake, encoder, backend):
     assert moved["encoder.layer.0.output.dense.weight"] > 1e-4
 
 
+@pytest.mark.slow
 def test_a_run_that_is_stopped_and_killed_equals_an_unbroken_one(lake):
     flags = ["--task", "source", "--set", *UNEVEN, "training.epochs=5", "training.max_tokens=64"]
     [unbroken] = finetune(lake, *flags, "training.name=unbroken")
@@ -151,6 +154,7 @@ def test_a_run_that_is_stopped_and_killed_equals_an_unbroken_one(lake):
 @pytest.mark.parametrize(
     ("fault", "message"), [("kill", "ended with status"), ("suspend", "hangs"), (None, "interrupted")]
 )
+@pytest.mark.slow
 def test_ranks_listen_on_loopback_alone_and_none_outlives_a_fault(own_lake, fault, message):
     with started(
         own_lake, "--task", "source", "--np", 2, "--set", "training.epochs=9999", "training.stall_seconds=5"
@@ -224,7 +228,12 @@ def test_a_generative_model_writes_all_labels_and_is_scored_on_test_small(lake, 
     results = finetune(
         lake, "--experiment", "generative", "--model", tmp_path, "--text", "headline", "--set", *settings
     )
-    assert [(result["test"]["rows"], result["test"]["f1_micro"] > 0.15) for result in results] == [(20, True)] * 2
+    assert [result["test"]["rows"] for result in results] == [20, 20]
+    # A headline tells its category, where a guess gets one in four. It hardly tells its source, but must name one.
+    assert results[1]["test"]["f1_micro"] > 0.7
+    assert set(pq.read_table(Path(results[0]["model"]).parent / "predictions/test")["prediction"].to_pylist()) <= set(
+        train["source"]
+    )
     kinds = [
         {row["kind"] for row in cli_json("evaluate", "--lake", lake, "--subset", name)}
         for name in ("test", "test_small")

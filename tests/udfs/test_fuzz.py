@@ -4,6 +4,7 @@ import gzip
 import random
 import time
 import tracemalloc
+from datetime import datetime
 
 import pytest
 
@@ -43,19 +44,32 @@ EXTRACTOR, LABELLER = Extractor(RECIPE), Labeller(RECIPE)
 
 def read_archive(data):
     try:
-        return captures(data)
-    except NewsmillError as refusal:
-        return refusal
+        return [capture.payload for capture in captures(data)]
+    except NewsmillError:
+        return None
 
 
+def read_headline(data):
+    page = EXTRACTOR.extract(Capture("http://a.example/news/1", payload=data))
+    # The extractor turns any exception into this reason, so that one page cannot end a job.
+    assert page.problem != "extraction_failed"
+    return page.headline
+
+
+# A sound input, its parser, and what that must find in it.
 TARGETS = {
-    "warc": (ARCHIVE, read_archive),
-    "gzip": (gzip.compress(ARCHIVE, mtime=0), read_archive),
-    "html": (PAGE, lambda data: EXTRACTOR.extract(Capture("http://a.example/news/1", payload=data))),
-    "date": (b"st 31. ledna 2024, 14:05 +01:00", lambda data: Calendar(None).full_date(data.decode(errors="replace"))),
+    "warc": (ARCHIVE, read_archive, [PAGE] * 3),
+    "gzip": (gzip.compress(ARCHIVE, mtime=0), read_archive, [PAGE] * 3),
+    "html": (PAGE, read_headline, "A headline that is long enough"),
+    "date": (
+        b"st 31. ledna 2024, 14:05 +01:00",
+        lambda data: Calendar(language="cs").full_date(data.decode(errors="replace")),
+        datetime(2024, 1, 31, 14, 5),
+    ),
     "byline": (
         "MUDr. Jana Nováková, ČTK a Jan Malý (jm)".encode(),
         lambda data: LABELLER.authors_and_gender([data.decode(errors="replace")], "cs"),
+        (["Jana Nováková", "Jan Malý"], "mixed"),
     ),
 }
 
@@ -74,8 +88,8 @@ def damaged(data, rng):
 
 @pytest.mark.parametrize("name", TARGETS)
 def test_damage_is_survived(name):
-    sound, parse = TARGETS[name]
-    parse(sound)
+    sound, parse, expected = TARGETS[name]
+    assert parse(sound) == expected
     tracemalloc.start()
     try:
         for seed in range(CASES):

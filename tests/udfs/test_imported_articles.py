@@ -11,11 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsmill.errors import NewsmillError
-from newsmill.recipe.loading import load_recipe
 from newsmill.io.spreadsheets import write_csv
 from newsmill.io.tables import json_files
-from newsmill.udfs.imported_articles import ImportOptions, read_articles
 from newsmill.io.tables.delimited import delimited_rows
+from newsmill.recipe.loading import load_recipe
+from newsmill.udfs.imported_articles import ImportOptions, read_articles
 
 RECIPE = load_recipe("cze-nec")
 CLEAN = 'id,url,content,published,authors,comments\n7,http://auto.idnes.cz/a,"Žluť, ""kůň""\nb",2024-01-31,"A, B",3\n'

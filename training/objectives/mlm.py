@@ -26,9 +26,9 @@ def corrupted(
     """The model's input, and the positions that it must fill in."""
     candidates = np.flatnonzero(~np.isin(ids, list(special)))
     chosen = rng.permutation(candidates)[: chosen_count(np.array(len(ids)))]
-    lots, inputs = rng.random(len(chosen)), ids.copy()
-    others = np.where(lots < MASKED_SHARE + RANDOM_SHARE, rng.integers(vocabulary, size=len(chosen)), ids[chosen])
-    inputs[chosen] = np.where(lots < MASKED_SHARE, mask_id, others)
+    draws, inputs = rng.random(len(chosen)), ids.copy()
+    others = np.where(draws < MASKED_SHARE + RANDOM_SHARE, rng.integers(vocabulary, size=len(chosen)), ids[chosen])
+    inputs[chosen] = np.where(draws < MASKED_SHARE, mask_id, others)
     return inputs, chosen
 
 

@@ -6,7 +6,18 @@ import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 
-from newsmill.udfs.text.tokens import BREAK, DIGIT, SYMBOL, Positions, chunks, extended, mixed, ngrams, run_starts, tokenize
+from newsmill.udfs.text.tokens import (
+    BREAK,
+    DIGIT,
+    SYMBOL,
+    Positions,
+    chunks,
+    extended,
+    mixed,
+    ngrams,
+    run_starts,
+    tokenize,
+)
 
 WORDS_PER_SHINGLE = 2
 """Longer shingles would punish a few scattered edits as hard as a different paragraph."""

@@ -11,7 +11,6 @@ from selectolax.lexbor import LexborHTMLParser
 from newsmill.io.files import is_http
 from newsmill.recipe.model import Recipe
 from newsmill.recipe.sites import Site
-from newsmill.udfs.urls.article_urls import url_problem
 from newsmill.udfs.extraction.dates import Calendar
 from newsmill.udfs.extraction.fields import FieldReader
 from newsmill.udfs.extraction.generic import GenericPage
@@ -20,6 +19,7 @@ from newsmill.udfs.extraction.parse import parse_page
 from newsmill.udfs.extraction.rules import RuledPage, page_problem
 from newsmill.udfs.limits import UnusablePageError
 from newsmill.udfs.text.normalize import normalize_line
+from newsmill.udfs.urls.article_urls import url_problem
 from newsmill.udfs.urls.keys import host_of
 from newsmill.udfs.warc.captures import Capture
 

@@ -17,9 +17,53 @@ LEAD_NAMES = re.compile(
 )
 TITLE_NAMES = re.compile("tit[lue]|headline")
 BODY_NAMES = re.compile(r"(?:article|story|post|entry|news)[_-]*(?:body|text|content)")
+
+# Lengths and amounts of prose are in Latin letters (see `length_of`). Distances and sizes of boxes are in blocks.
+LETTERS_PER_DENSE_CHARACTER = 3
 PARAGRAPH_LENGTH = 70
-MAX_LEAD_LENGTH = 700
+SENTENCE_END_LENGTH = 6
 MAX_LINK_SHARE = 0.6
+LABEL_WEIGHT = -8
+"""Of a short text that is no sentence, such as "Share"."""
+
+# Where the byline and the date are looked for.
+BLOCKS_ABOVE_HEADLINE, BLOCKS_BEFORE_BODY, BLOCKS_AFTER_BODY = 4, 40, 8
+
+# A body that the metadata repeats.
+MIN_DECLARED_BODY_LENGTH = 400
+COMPARED_BLOCK_LENGTH = 80
+UNDECLARED_PROSE_DIVISOR = 20
+
+# The headline.
+MAX_HEADLINE_LENGTH = 300
+MIN_TITLE_SCORE = 0.4
+H1_SCORE, FULL_H1_LENGTH = 0.9, 25
+LINKED_TITLE_PENALTY = 0.25
+
+# Boxes that are named like asides, but wrap the article.
+MAX_HEADER_BLOCKS = 3
+SUFFICIENT_PROSE = 700
+MIN_WRAPPED_PROSE = 300
+
+# Teasers of other stories.
+MIN_TEASER_BLOCKS, MAX_TEASER_BLOCKS, MAX_TEASER_PROSE = 2, 6, 450
+TEASER_TITLE_BLOCKS, MIN_TEASER_TITLE_LENGTH, MIN_TEASER_TITLE_LINK_SHARE = 3, 15, 0.9
+
+# Listings.
+MIN_BLOCKS_WITHOUT_PARAGRAPHS = 10
+LISTING_BOXES_PER_PARAGRAPH, LISTING_LINKS_PER_GAP = 0.6, 0.8
+
+# What a block adds to a box's claim to be the body, and the share of the best claim that an inner box needs.
+ASIDE_DIVISOR, ABOVE_HEADLINE_DIVISOR = 10, 5
+MIN_NEARNESS, NEARNESS_AFTER_ASIDE_HEADING, NEARNESS_AFTER_LINKED_HEADING = 0.05, 0.2, 0.6
+LINK_LENGTH_THAT_HALVES_NEARNESS = 4000
+MIN_INNER_SHARE, MIN_INNER_SHARE_IF_NAMED = 0.85, 0.6
+MIN_MAIN_RUN_SHARE = 0.5
+
+# The lead.
+MIN_LEAD_LENGTH, MAX_LEAD_LENGTH = 30, 700
+MAX_LEAD_BLOCKS, MAX_LEAD_DISTANCE = 2, 10
+COMPARED_DESCRIPTION_LENGTH = 60
 
 
 @dataclass
@@ -55,9 +99,9 @@ def find_structure(page: FlatPage, titles: list[str], description: str | None, d
         headline=None if title is None else blocks[title].text,
         lead=None if lead is None else blocks[lead].text,
         body=[blocks[index] for index in indices],
-        before_body=blocks[max(0, start + 1, body_start - 40) : body_start]
-        + blocks[max(0, start - 4) : max(0, start)][::-1],
-        after_body=blocks[body_end : body_end + 8],
+        before_body=blocks[max(0, start + 1, body_start - BLOCKS_BEFORE_BODY) : body_start]
+        + blocks[max(0, start - BLOCKS_ABOVE_HEADLINE) : max(0, start)][::-1],
+        after_body=blocks[body_end : body_end + BLOCKS_AFTER_BODY],
         span=range(body_start, body_end),
         is_scattered=_is_scattered(indices, blocks, weights),
     )
@@ -65,11 +109,9 @@ def find_structure(page: FlatPage, titles: list[str], description: str | None, d
 
 def length_of(text: str) -> int:
     """In Latin letters: a Chinese, Japanese or Korean character says about as much as three."""
-    return (
-        len(text)
-        if text.isascii() or not DENSE_SCRIPT.search(text)
-        else len(text) + 2 * len(DENSE_SCRIPT.findall(text))
-    )
+    if text.isascii() or not DENSE_SCRIPT.search(text):
+        return len(text)
+    return len(text) + (LETTERS_PER_DENSE_CHARACTER - 1) * len(DENSE_SCRIPT.findall(text))
 
 
 def letters_of(text: str) -> str:
@@ -83,18 +125,20 @@ def _prose_weight(block: Block) -> float:
         return -length
     if block.box.tag in HEADINGS:
         return 0
-    if length >= PARAGRAPH_LENGTH or SENTENCE_END.search(block.text[-6:]):
+    if length >= PARAGRAPH_LENGTH or SENTENCE_END.search(block.text[-SENTENCE_END_LENGTH:]):
         return length * (1 - block.link_share / 2)
-    return 0 if block.box.tag in ("p", "td", "th", "li") else -8
+    return 0 if block.box.tag in ("p", "td", "th", "li") else LABEL_WEIGHT
 
 
 def _confirmed(weights: list[float], blocks: list[Block], declared_body: str) -> list[float]:
     """Where the metadata repeats the body, prose that is not in it counts for little."""
-    if len(declared_body) < 400:
+    if len(declared_body) < MIN_DECLARED_BODY_LENGTH:
         return weights
     declared = letters_of(declared_body)
     confirmed = [
-        weight if weight <= 0 or letters_of(block.text[:80]) in declared else weight / 20
+        weight
+        if weight <= 0 or letters_of(block.text[:COMPARED_BLOCK_LENGTH]) in declared
+        else weight / UNDECLARED_PROSE_DIVISOR
         for weight, block in zip(weights, blocks, strict=True)
     ]
     # Some sites declare only the beginning.
@@ -108,7 +152,7 @@ def _title_index(blocks: list[Block], titles: list[str]) -> int | None:
     for index, block in enumerate(blocks):
         box = block.box
         is_h1 = box.tag == "h1" or bool(box.parent and box.parent.tag == "h1")
-        if len(block.text) > 300 or not (is_h1 or box.tag in HEADINGS or TITLE_NAMES.search(box.names)):
+        if len(block.text) > MAX_HEADLINE_LENGTH or not (is_h1 or box.tag in HEADINGS or TITLE_NAMES.search(box.names)):
             continue
         letters = letters_of(block.text)
         shares = (
@@ -117,9 +161,11 @@ def _title_index(blocks: list[Block], titles: list[str]) -> int | None:
             if letters in title or title in letters
         )
         likeness = max(shares, default=0)
-        score = (likeness if likeness > 0.4 else 0) + (0.9 * min(1, length_of(block.text) / 25) if is_h1 else 0)
-        score *= 1 - block.link_share / 4
-        if score > max(best_score, 0.4):
+        score = likeness if likeness > MIN_TITLE_SCORE else 0
+        if is_h1:
+            score += H1_SCORE * min(1, length_of(block.text) / FULL_H1_LENGTH)
+        score *= 1 - block.link_share * LINKED_TITLE_PENALTY
+        if score > max(best_score, MIN_TITLE_SCORE):
             best, best_score = index, score
     return best
 
@@ -131,7 +177,7 @@ def _aside_flags(page: FlatPage, weights: list[float], title: int | None) -> lis
         box
         for box in page.boxes
         if (box.is_aside or _is_teaser(box, page.blocks, prose))
-        and not (title is not None and box.first <= title < box.end and box.end - box.first > 3)
+        and not (title is not None and box.first <= title < box.end and box.end - box.first > MAX_HEADER_BLOCKS)
     ]
     start = title or 0
 
@@ -152,9 +198,9 @@ def _aside_flags(page: FlatPage, weights: list[float], title: int | None) -> lis
         if box.end > start
         and (
             BODY_NAMES.search(box.names)
-            or (free < 700 and "comment" not in box.names and box.tag not in ("aside", "nav", "footer"))
+            or (free < SUFFICIENT_PROSE and "comment" not in box.names and box.tag not in ("aside", "nav", "footer"))
         )
-        and prose[box.end] - prose[box.first] > max(2 * free, 300)
+        and prose[box.end] - prose[box.first] > max(2 * free, MIN_WRAPPED_PROSE)
     ]
     return flags([box for box in asides if box not in wrappers]) if wrappers else flagged
 
@@ -162,14 +208,16 @@ def _aside_flags(page: FlatPage, weights: list[float], title: int | None) -> lis
 def _is_teaser(box: Box, blocks: list[Block], prose: list[float]) -> bool:
     """A linked title with a sentence or two about another story."""
     if (
-        not 2 <= box.end - box.first <= 6
+        not MIN_TEASER_BLOCKS <= box.end - box.first <= MAX_TEASER_BLOCKS
         or box.tag in ("p", "ul", "ol", "blockquote")
-        or not 0 < prose[box.end] - prose[box.first] < 450
+        or not 0 < prose[box.end] - prose[box.first] < MAX_TEASER_PROSE
     ):
         return False
     return any(
-        block.link_share > 0.9 and len(block.text) > 15 and (block.box.tag in HEADINGS or place == 0)
-        for place, block in enumerate(blocks[box.first : min(box.first + 3, box.end - 1)])
+        block.link_share > MIN_TEASER_TITLE_LINK_SHARE
+        and len(block.text) > MIN_TEASER_TITLE_LENGTH
+        and (block.box.tag in HEADINGS or place == 0)
+        for place, block in enumerate(blocks[box.first : min(box.first + TEASER_TITLE_BLOCKS, box.end - 1)])
     )
 
 
@@ -183,7 +231,7 @@ def _main_run(indices: list[int], blocks: list[Block], weights: list[float]) -> 
         return indices
     [(usual, weight)] = prose.most_common(1)
     holders = {_holder(blocks[index].box) for index in indices if kinds[index] == usual}
-    if weight < 0.5 * prose.total():
+    if weight < MIN_MAIN_RUN_SHARE * prose.total():
         return indices
     first, end = min(box.first for box in holders), max(box.end for box in holders)
     # A body that adverts cut in parts goes on in the same kind of paragraph, beside the first part.
@@ -206,10 +254,11 @@ def _main_run(indices: list[int], blocks: list[Block], weights: list[float]) -> 
 def _is_scattered(indices: list[int], blocks: list[Block], weights: list[float]) -> bool:
     paragraphs = [index for index in indices if weights[index] >= PARAGRAPH_LENGTH]
     if not paragraphs:
-        return len(indices) < 10
+        return len(indices) < MIN_BLOCKS_WITHOUT_PARAGRAPHS
     links = sum(block.link_share > MAX_LINK_SHARE for block in blocks[paragraphs[0] : paragraphs[-1]])
     holders = {_holder(blocks[index].box) for index in paragraphs}
-    return len(holders) > max(2, 0.6 * len(paragraphs)) and links >= 0.8 * (len(paragraphs) - 1)
+    has_many_boxes = len(holders) > max(2, LISTING_BOXES_PER_PARAGRAPH * len(paragraphs))
+    return has_many_boxes and links >= LISTING_LINKS_PER_GAP * (len(paragraphs) - 1)
 
 
 def _holder(box: Box) -> Box:
@@ -230,18 +279,21 @@ def _gains(blocks: list[Block], weights: list[float], aside: list[bool], title: 
     """What each block adds to a box's claim to be the body. Prose past many links and titles is other stories."""
     gains, nearness, has_begun = [], 1.0, False
     for index, (block, weight) in enumerate(zip(blocks, weights, strict=True)):
-        gain = min(weight, 0) / 10 if aside[index] else weight / 2 if weight < 0 else weight
+        gain = weight / 2 if weight < 0 else weight
+        if aside[index]:
+            gain = min(weight, 0) / ASIDE_DIVISOR
         if index <= title:
-            gain = min(gain, gain / 5)
+            gain = min(gain, gain / ABOVE_HEADLINE_DIVISOR)
         elif gain > 0:
             gain *= nearness
             has_begun = has_begun or weight > PARAGRAPH_LENGTH
         elif has_begun and block.box.is_aside and block.box.tag in HEADINGS:
             # Such as <h3 class="related-title">: what it heads need not be named as an aside itself.
-            nearness = max(0.05, nearness * 0.2)
+            nearness = max(MIN_NEARNESS, nearness * NEARNESS_AFTER_ASIDE_HEADING)
         elif weight < 0 and not aside[index]:
             is_title = has_begun and block.box.tag in HEADINGS
-            nearness = max(0.05, nearness * (0.6 if is_title else 4000 / (4000 - weight)))
+            after_links = LINK_LENGTH_THAT_HALVES_NEARNESS / (LINK_LENGTH_THAT_HALVES_NEARNESS - weight)
+            nearness = max(MIN_NEARNESS, nearness * (NEARNESS_AFTER_LINKED_HEADING if is_title else after_links))
         gains.append(gain)
     return gains
 
@@ -257,14 +309,17 @@ def _body_box(page: FlatPage, block_gains: list[float]) -> Box:
         if best.first <= box.first
         and box.end <= best.end
         and box.end - box.first > 1
-        and gains[box.end] - gains[box.first] >= total * (0.6 if BODY_NAMES.search(box.names) else 0.85)
+        and gains[box.end] - gains[box.first]
+        >= total * (MIN_INNER_SHARE_IF_NAMED if BODY_NAMES.search(box.names) else MIN_INNER_SHARE)
     ]
     return min(inner, key=lambda box: box.end - box.first, default=best)
 
 
 def _trimmed(indices: list[int], blocks: list[Block], weights: list[float]) -> list[int]:
     """Without links to other stories, and without the labels before the first paragraph and after the last."""
-    indices = [index for index in indices if weights[index] >= -8 and blocks[index].link_share <= MAX_LINK_SHARE]
+    indices = [
+        index for index in indices if weights[index] >= LABEL_WEIGHT and blocks[index].link_share <= MAX_LINK_SHARE
+    ]
     kinds = Counter[tuple[str, str]]()
     for index in indices:
         kinds[blocks[index].box.tag, blocks[index].box.names] += int(max(weights[index], 0))
@@ -291,19 +346,23 @@ def _lead_index(
     """A paragraph before the body that is named as a lead, or repeats the description and looks different."""
     if not body:
         return None
-    described = letters_of(description or "")[:60]
-    for index in range(title + 1 if title >= 0 else max(0, body[0] - 10), body[0] + 1):
+    described = letters_of(description or "")[:COMPARED_DESCRIPTION_LENGTH]
+    for index in range(title + 1 if title >= 0 else max(0, body[0] - MAX_LEAD_DISTANCE), body[0] + 1):
         block = blocks[index]
         if (
-            not 30 <= length_of(block.text) <= MAX_LEAD_LENGTH
+            not MIN_LEAD_LENGTH <= length_of(block.text) <= MAX_LEAD_LENGTH
             or block.link_share > MAX_LINK_SHARE
             or (index == body[0] and len(body) < 2)
         ):
             continue
         box = block.box
-        if box.end - box.first <= 2 and (
+        if box.end - box.first <= MAX_LEAD_BLOCKS and (
             LEAD_NAMES.search(box.names)
-            or (box.parent and box.parent.end - box.parent.first <= 2 and LEAD_NAMES.search(box.parent.names))
+            or (
+                box.parent
+                and box.parent.end - box.parent.first <= MAX_LEAD_BLOCKS
+                and LEAD_NAMES.search(box.parent.names)
+            )
         ):
             return index
         if described and described in letters_of(block.text):

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from newsmill.folding import fold
 from newsmill.recipe.model import CategoryMap
+from newsmill.udfs.urls.domains import own_labels
 from newsmill.udfs.urls.keys import host_of
 
 SECTION = re.compile(r"[^\W\d_]{3,20}(?:[-_][^\W\d_]{1,20}){0,2}")
@@ -44,7 +45,7 @@ def section_candidates(category: str | None, breadcrumbs: list[str] | None, url:
     yield from filter(None, [category])
     yield from (breadcrumbs or [])[1:]
     if url:
-        yield from host_of(url).split(".")[:-2]
+        yield from own_labels(host_of(url))[:-1]
         yield from url_sections(url)
 
 

@@ -8,14 +8,14 @@ import numpy as np
 
 from newsmill.dataset.masks import MASK, Masks
 from newsmill.dataset.metrics import score
+from newsmill.linear.features import Frequencies, Vectorizer, inverse_document_frequency
+from newsmill.linear.solver import Block, fit_path
+from newsmill.linear.terms import Analyzer
 from newsmill.recipe.model import Baseline
 from newsmill.rows import Row
 from newsmill.udfs.leaks.audit import leak_row, masked_field
 from newsmill.udfs.leaks.masker import cached_masker
 from newsmill.udfs.leaks.suspects import SIGNIFICANT, association
-from newsmill.linear.features import Frequencies, Vectorizer, inverse_document_frequency
-from newsmill.linear.solver import Block, fit_path
-from newsmill.linear.terms import Analyzer
 
 FOLDS = 3
 SETTINGS = Baseline(c_grid=[10])

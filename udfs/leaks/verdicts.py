@@ -11,6 +11,7 @@ from newsmill.udfs.leaks.phrases import MARK
 from newsmill.udfs.leaks.sentences import FULL_STOPS, QUOTES
 from newsmill.udfs.leaks.suspects import MIN_LIFT, SIGNIFICANT, Suspect
 from newsmill.udfs.text.tokens import BREAK, LOWER, SYMBOL, UPPER
+from newsmill.udfs.urls.domains import own_labels
 
 MOSTLY, EDGE = 0.8, 0.1
 STRONG_LIFT = 5
@@ -44,10 +45,11 @@ def outlet_name(seed: Suspect, source: str) -> Verdict | None:
     is_written_as_name = np.array([not tokens.spelling(first).islower() for first in seed.firsts[:50]]).mean() >= MOSTLY
     word = Word.of(seed.phrase)
     stem = word.stems[0] if word.stems else word.spelling
-    labels = [skeleton(label) for label in source.replace("-", "").replace(" ", "").split(".") if len(label) > 2]
+    host = source.partition("/")[0].replace("-", "").replace(" ", "")
+    labels = [skeleton(label) for label in own_labels(host) if len(label) > 2]
     spells_host = any(
         word.spelling == label or (len(stem) >= 5 and (label.startswith(stem) or label.endswith(stem)))
-        for label in labels[:-1] or labels
+        for label in labels
     )
     is_exclusive = (
         seed.documents >= len(seed.corpus.texts) / 2

@@ -1,16 +1,14 @@
 """The word statistics that tell prose from tables, scores and lists.
 
-A "word" is a token, punctuation included, as in the CZE-NEC thesis. The `fast` tokeniser takes each run of letters
-and digits, and each other visible character, as one; `toktok` is the thesis's own.
+A "word" is a token, punctuation included, as in the CZE-NEC thesis. The `fast` tokeniser is that of
+`tokens.py`, and `toktok` is the thesis's own.
 """
 
 from functools import cache
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from newsmill.recipe.model import Tokenizer
-from newsmill.udfs.text.tokens import BREAK, SYMBOL, character_kinds
+from newsmill.udfs.text.tokens import count_tokens
 
 
 class Quality(NamedTuple):
@@ -24,16 +22,8 @@ class Quality(NamedTuple):
 def measure_quality(text: str | None, tokenizer: Tokenizer = "fast") -> Quality:
     if not text or text.isspace():
         return Quality()
-    tokens, symbols, token_characters = _count_fast(text) if tokenizer == "fast" else _count_toktok(text)
+    tokens, symbols, token_characters = count_tokens(text) if tokenizer == "fast" else _count_toktok(text)
     return Quality(tokens, token_characters / tokens, tokens / len(text), symbols / len(text))
-
-
-def _count_fast(text: str) -> tuple[int, int, int]:
-    kinds = character_kinds().take(np.frombuffer(text.encode("utf-32-le"), np.uint32), mode="clip")
-    letters = kinds > SYMBOL
-    words = int(letters[0]) + int(np.count_nonzero(letters[1:] > letters[:-1]))
-    symbols = int(np.count_nonzero(kinds == SYMBOL))
-    return words + symbols, symbols, int(np.count_nonzero(kinds > BREAK))
 
 
 def _count_toktok(text: str) -> tuple[int, int, int]:

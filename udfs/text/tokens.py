@@ -1,4 +1,4 @@
-"""Splits many texts at once into hashed tokens. Duplicates, leaks and the baselines all read text through this."""
+"""Splits many texts at once into hashed tokens. Measurements, duplicates, leaks and baselines all use it."""
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -70,10 +70,7 @@ class Tokens:
 def tokenize(texts: Sequence[str], *, split_glued: bool = False, on_spaces: bool = False) -> Tokens:
     """`split_glued` parts words that lost the space between them ("onlineRead"). `on_spaces` parts nothing else."""
     text = "".join([f"\n{text}\n" for text in texts]) or "\n"
-    codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
-    kinds = character_kinds().take(codes, mode="clip")
-    is_run = kinds > (BREAK if on_spaces else IDEOGRAPH)
-    continues = np.append(False, is_run[1:] & is_run[:-1])
+    codes, kinds, continues = _characters(text, on_spaces=on_spaces)
     if split_glued:
         continues[2:] &= ~((kinds[2:] == UPPER) & (kinds[1:-1] == LOWER) & (kinds[:-2] >= LOWER))
         continues[1:-1] &= ~((kinds[2:] == LOWER) & (kinds[1:-1] == UPPER) & (kinds[:-2] == DIGIT))
@@ -84,6 +81,23 @@ def tokenize(texts: Sequence[str], *, split_glued: bool = False, on_spaces: bool
     rows = np.repeat(np.arange(len(text_ends)), np.diff(np.searchsorted(starts, text_ends), prepend=0))
     hashes = span_hashes(_lower_case().take(codes, mode="wrap"), starts, ends)
     return Tokens(text, codes, starts, ends, kinds[starts], hashes, rows)
+
+
+def count_tokens(text: str) -> tuple[int, int, int]:
+    """What `tokenize` would find, line breaks aside: how many tokens, how many symbols, and their characters."""
+    _, kinds, continues = _characters(text)
+    characters = int(np.count_nonzero(kinds > BREAK))
+    return characters - int(np.count_nonzero(continues)), int(np.count_nonzero(kinds == SYMBOL)), characters
+
+
+def _characters(text: str, *, on_spaces: bool = False) -> tuple[npt.NDArray[np.uint32], npt.NDArray[np.uint8], Flags]:
+    """Each character's code point and kind, and whether it continues the token of the one before."""
+    codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+    kinds = character_kinds().take(codes, mode="clip")
+    is_run = kinds > (BREAK if on_spaces else IDEOGRAPH)
+    continues = np.zeros(len(codes), bool)
+    np.logical_and(is_run[1:], is_run[:-1], out=continues[1:])
+    return codes, kinds, continues
 
 
 def chunks(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -1,4 +1,4 @@
-"""Cuts archives into byte ranges, and deals the ranges into tasks of about equal bytes."""
+"""Cuts archives into byte ranges, and partitions the ranges into tasks of about equal bytes."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from newsmill.rows import NumberedRow
 from newsmill.io.spreadsheets import unescape_formula
 from newsmill.io.tables.headers import HEADER_SEARCH_LINES, IsKnownColumn, require_distinct
+from newsmill.rows import NumberedRow
 
 DELIMITERS = ",;\t|"
 OFTEN_UNQUOTED = "\t|"

@@ -1,5 +1,6 @@
 """Streams the rows of Parquet, CSV, JSON or Excel files as dictionaries."""
 
+import codecs
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -13,10 +14,10 @@ import pyarrow.parquet as pq
 
 from newsmill.errors import NewsmillError
 from newsmill.io.files import files_in, filesystem, matches, open_binary
-from newsmill.rows import NumberedRow
 from newsmill.io.tables.delimited import DELIMITERS, delimited_rows
 from newsmill.io.tables.headers import HEADER_SEARCH_LINES, IsKnownColumn, require_distinct
 from newsmill.io.tables.json_files import CHUNK_LENGTH, MAX_LINE_LENGTH, json_array, json_lines
+from newsmill.rows import NumberedRow
 
 PARQUET, JSON, WORKBOOKS = (".parquet", ".pq"), (".jsonl", ".ndjson", ".json"), (".xlsx", ".xlsm")
 TABLE_SUFFIXES = (*PARQUET, *JSON, *WORKBOOKS, ".csv", ".tsv")
@@ -33,6 +34,14 @@ def find_tables(locations: Iterable[str]) -> list[str]:
             raise NewsmillError(f"There is no file {location}.")
         found += named
     return list(dict.fromkeys(found))
+
+
+def text_encoding(name: str) -> str:
+    """The codec for an encoding that the user named. UTF-8 may begin with a byte order mark."""
+    try:
+        return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+    except LookupError as error:
+        raise NewsmillError(f"{name!r} is not an encoding. Name one such as cp1250 or utf-16.") from error
 
 
 def read_rows(path: str, encoding: str, is_known_column: IsKnownColumn) -> Iterator[NumberedRow]:

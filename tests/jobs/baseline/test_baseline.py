@@ -13,10 +13,10 @@ from pyspark.ml import PipelineModel
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
-from newsmill.sample.crawl import sample_pages
 from newsmill.io.tables.tabular import read_rows
 from newsmill.linear.model import STAGE_FOLDER, LinearModel
 from newsmill.linear.terms import spaced_tokens
+from newsmill.sample.crawl import sample_pages
 from support import article_html, cli, cli_error, cli_json, prose, real, snapshot, table
 
 
@@ -89,6 +89,7 @@ def test_predict_takes_several_files_globs_and_folders(sample_lake, tmp_path):
     assert all(row["prediction"] for row in rows)
 
 
+@pytest.mark.slow
 def test_ids_labels_and_text_survive_the_kaggle_export_and_predictions(spark, tmp_path):
     labels = {"Sport": "-politics", "Science": '=HYPERLINK("x")'}
     rows = [
@@ -118,6 +119,7 @@ def test_ids_labels_and_text_survive_the_kaggle_export_and_predictions(spark, tm
     assert list(pandas.read_csv(tmp_path / "labelled.csv")["id"]) == ["-x7Fq", "@desk"]
 
 
+@pytest.mark.slow
 def test_four_settings_and_a_task_without_labels_stops_no_other(own_lake, capsys):
     printed = cli(
         "baseline", "--lake", own_lake, "--experiment", "nb-svm", "--four-settings", "--task", "gender", "category"
@@ -135,6 +137,7 @@ def test_four_settings_and_a_task_without_labels_stops_no_other(own_lake, capsys
     assert "'gender' has no labels" in cli_error("baseline", "--lake", own_lake, "--task", "gender")
 
 
+@pytest.mark.slow
 def test_on_real_text_the_default_is_strong_and_the_thesiss_preset_agrees_with_scikit_learn(spark, tmp_path):
     cli("import", "--as-is", real("data/corpora/cs_articles_2021.parquet"), "--lake", tmp_path)
     [default] = cli_json("baseline", "--lake", tmp_path, "--task", "source")

@@ -39,6 +39,7 @@ def numbers(lake):
     return sorted(int(page["url"].split("/")[-1]) for page in table(lake, "pages") if not page["problem"])
 
 
+@pytest.mark.slow
 def test_from_a_sites_name_to_a_dataset_and_through_a_manifest_to_the_same_dataset(standin, tmp_path):
     html = article_html("From an old crawl", published="2009-01-01").encode()
     block = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n" + html
@@ -93,6 +94,7 @@ def test_from_a_sites_name_to_a_dataset_and_through_a_manifest_to_the_same_datas
     assert Path(rebuilt["dataset"]).name == Path(status["dataset"]).name
 
 
+@pytest.mark.slow
 def test_cmoncrawl_record_files_decide_the_splits(standin, tmp_path):
     standin.add_crawl("C", 2020, map(story, range(3)))
     sets = [["train", "train_small"], ["validation"], ["test", "test_small", "test_human"]]
@@ -120,6 +122,7 @@ def test_a_sample_keeps_its_quota_and_grows_without_fetching_twice(standin, tmp_
     assert len({request.path for request in standin.record_requests()}) == len(standin.record_requests()) == 20
 
 
+@pytest.mark.slow
 def test_failures_are_recorded_and_fail_the_command_until_they_are_made_good(standin, tmp_path):
     standin.add_crawl("A", 2020, map(story, range(4)), changes={f"{SITE}/news/1": {"digest": "A" * 32}})
     standin.add_crawl("B", 2021, [story(1, 2021)])
@@ -164,6 +167,7 @@ def test_the_recorded_columnar_index(tmp_path):
 
 
 @pytest.mark.parametrize("tasks", [1, 2, 8])
+@pytest.mark.paced
 def test_the_server_never_sees_more_than_the_budget(standin, tmp_path, tasks):
     standin.add_crawl("A", 2020, map(story, range(80)), block_lines=100)
     standin.latency = 0.1
@@ -174,6 +178,7 @@ def test_the_server_never_sees_more_than_the_budget(standin, tmp_path, tasks):
     assert len({request.port for request in standin.record_requests()}) < len(times) / 2 == 40
 
 
+@pytest.mark.slow
 def test_faults_and_two_kills_give_the_pages_of_a_clean_run(standin, tmp_path):
     standin.add_crawl("A", 2020, map(story, range(240)), block_lines=50)
     cli("run", "--until", "ingest", *flags(standin, tmp_path / "clean"))
@@ -235,6 +240,7 @@ def test_a_download_goes_on_by_itself_after_an_outage(standin, tmp_path, capsys)
     assert "Waiting" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_streamed_file_that_is_missing_after_a_rule_edit_keeps_its_pages_and_is_retried(standin, tmp_path, capsys):
     standin.files["a.warc.gz"] = archive = story(1) + story(2)
     cli("ingest", "--input", f"{standin.url}/a.warc.gz", *flags(standin, tmp_path))
@@ -294,6 +300,7 @@ def test_an_executor_that_cannot_reach_the_driver_says_so(standin, tmp_path, mon
     assert f"cannot reach the driver at 127.0.0.1, port {closed}" in error and "crawl.driver_port" in error
 
 
+@pytest.mark.slow
 def test_a_failure_after_a_download_keeps_its_sites_and_limit_and_no_other_override(standin, tmp_path):
     standin.add_crawl("A", 2020, map(story, range(3)))
     assert "no column" in cli_error("run", "--limit", 1, *flags(standin, tmp_path, "tasks=[typo]"))

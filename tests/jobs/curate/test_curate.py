@@ -6,18 +6,18 @@ from itertools import combinations
 import pyarrow as pa
 import pytest
 
+from newsmill.io.language_model import language_model_path
 from newsmill.jobs.curate.curate import curate
 from newsmill.jobs.curate.filters import with_verdict
 from newsmill.jobs.functions import register
 from newsmill.lake import schemas
-from newsmill.io.language_model import language_model_path
 from newsmill.recipe.loading import load_recipe
 from newsmill.rows import TEXTS
 from newsmill.spark.tables import spark_schema
-from newsmill.udfs.extraction.extractor import Extractor
-from newsmill.udfs.text.normalize import styled
-from newsmill.udfs.pages import Measurer, capture_row
 from newsmill.udfs.dedup.shingles import shingle_sets
+from newsmill.udfs.extraction.extractor import Extractor
+from newsmill.udfs.pages import Measurer, capture_row
+from newsmill.udfs.text.normalize import styled
 from support import captures, corpus, real
 
 GOOD = {
@@ -121,6 +121,7 @@ def test_duplicates_point_at_an_article_that_stays(spark):
     }
 
 
+@pytest.mark.slow
 def test_the_thesis_needs_no_similar_content(spark):
     found = duplicates(spark, CORPUS, "cze-nec-thesis")
     assert (found["weather other"], found["chain 3"]) == (("weather best", "headline"), ("chain 1", "brief"))
@@ -240,6 +241,7 @@ def test_copies_planted_in_real_text_go_and_other_reports_stay(spark):
     assert sum(name.isdecimal() for name in found) <= 0.02 * len(originals)
 
 
+@pytest.mark.slow
 def test_a_chain_of_edits_merges_nothing_unrelated_and_leaves_no_similar_pair(spark):
     rng, chain = random.Random(0), [text("chain", 300)]
     for _ in range(150):

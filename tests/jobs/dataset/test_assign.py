@@ -77,6 +77,7 @@ def test_auto_keeps_the_split_of_rows_imported_as_is(spark):
     assert {row.split for row in assigned(spark, given="test")[1]} == {"test"}
 
 
+@pytest.mark.slow
 def test_subsets_are_seeded_and_need_only_the_recipes_labels(spark):
     sizes = ("split.train_small=5", "split.test_small=10", "split.test_human=3")
 

@@ -33,6 +33,7 @@ def test_run_cleans_the_dataset_from_training_rows_and_articles_keep_their_text(
     }
 
 
+@pytest.mark.slow
 def test_decisions_outlast_audits_and_every_mask_can_be_undone(own_lake):
     file = own_lake / "leaks.yaml"
     edited = (

@@ -27,6 +27,7 @@ def test_no_row_is_lost_to_a_shared_id_and_a_second_import_replaces_the_first(tm
     assert before[after["edited"]] == "a"
 
 
+@pytest.mark.slow
 def test_as_is_keeps_short_and_repeated_rows_with_their_labels_and_split(tmp_path):
     rows = [
         {"headline": "Same", "split": "train", "category": "A", "weekday": "Friday", "published": "2024-01-01"},
@@ -45,6 +46,7 @@ def test_as_is_keeps_short_and_repeated_rows_with_their_labels_and_split(tmp_pat
     assert cli_json("curate", "--lake", tmp_path)[0]["articles"] == 1
 
 
+@pytest.mark.slow
 def test_any_column_can_be_a_task_and_the_lake_drafts_its_category_map(tmp_path):
     topics = ["Sport", "Science", "SPORT", "no"]
     rows = [
@@ -74,6 +76,7 @@ def external_ids(lake):
     return sorted(int(page["external_id"]) for page in table(lake, "pages"))
 
 
+@pytest.mark.slow
 def test_a_row_stays_while_any_file_that_brought_it_holds_it(tmp_path):
     lake, first, second = tmp_path / "lake", tmp_path / "a.jsonl", tmp_path / "b.jsonl"
     cli("import", write(first, *numbered(range(10))), "--lake", lake, "--as-is")
@@ -103,6 +106,7 @@ def test_several_files_a_glob_and_the_folder_of_our_own_dataset(tmp_path, sample
     assert cli_json("import", sample_lake / "dataset/test_human/", *lake) == [status]
 
 
+@pytest.mark.slow
 def test_a_change_of_time_zone_keeps_a_row_that_two_files_hold_single(tmp_path):
     row = {"id": 1, "content": "Text", "published": "2024-01-31T23:30:00Z"}
     cli("import", write(tmp_path / "a.jsonl", row), write(tmp_path / "b.jsonl", row), "--lake", tmp_path / "lake")

@@ -22,6 +22,7 @@ def urls(lake):
     return sorted(int(page["url"].rpartition("/")[2]) for page in table(lake, "pages") if not page["problem"])
 
 
+@pytest.mark.slow
 def test_every_real_variant_is_read_or_recorded(tmp_path):
     folders = [real("data/warc/variants"), real("data/warc/commoncrawl/whirlwind.warc").parent / "*"]
     [status] = cli_json("run", "--lake", tmp_path, "--input", *folders, "--until", "curate")
@@ -56,6 +57,7 @@ def test_files_are_read_once_and_again_only_when_they_or_the_rules_change(tmp_pa
     assert sorted(page["rule"] for page in pages) == ["A/x"] * 30 + ["generic"], "the missing file's page stays"
 
 
+@pytest.mark.slow
 def test_a_stage_killed_before_publishing_leaves_the_last_good_state(tmp_path, monkeypatch):
     lake, files = tmp_path / "lake", [tmp_path / f"{n}.warc.gz" for n in range(3)]
     for number, file in enumerate(files):
@@ -98,6 +100,7 @@ def with_rules(tmp_path, layout="x"):
     return ["--lake", tmp_path / "lake", "--set", f"sites=[{tmp_path / 'a.yaml'}]"]
 
 
+@pytest.mark.slow
 def test_a_shortened_archive_keeps_its_pages_and_its_old_copy_brings_them_up_to_date(tmp_path):
     lake, archive = tmp_path / "lake", tmp_path / "a.warc.gz"
     archive.write_bytes(crawl(0, 1, 2))
@@ -123,6 +126,7 @@ def test_a_renamed_archive_gets_new_rules_and_is_counted_once(tmp_path):
     assert [page["rule"] for page in table(lake, "pages")] == ["A/y"] * 2
 
 
+@pytest.mark.slow
 def test_a_folder_of_saved_pages_with_the_lake_inside(tmp_path):
     def saved(number, address):
         return article_html(f"The story number {number}", head=f'<link rel="canonical" href="{address}">').encode()

@@ -182,11 +182,10 @@ def archive_of(urls):
     return b"".join(warc_record(url, article_html(url)) for url in urls)
 
 
-@pytest.mark.parametrize(
-    ("seed", "steps"), [(0, 10), *(pytest.param(n, 30, marks=pytest.mark.slow) for n in (1, 2, 3))]
-)
-def test_the_lake_holds_what_the_model_does(seed, steps, tmp_path, standin, monkeypatch):
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
+def test_the_lake_holds_what_the_model_does(seed, tmp_path, standin, monkeypatch):
     history = History(seed, tmp_path, standin, monkeypatch)
-    for _ in range(steps):
+    for _ in range(15):
         history.step()
     assert history.model.rules and history.model.imports

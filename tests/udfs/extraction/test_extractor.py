@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsmill.recipe.loading import load_recipe
-from newsmill.udfs.urls.article_urls import is_other_edition
 from newsmill.udfs.extraction.extractor import Extractor
+from newsmill.udfs.urls.article_urls import is_other_edition
 from newsmill.udfs.warc.captures import Capture
 from support import article_html, captures, cli, cli_json, real
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from newsmill.errors import NewsmillError
 from newsmill.recipe.loading import load_recipe
-from newsmill.udfs.labels.categories import CategoryMapper
+from newsmill.udfs.labels.categories import CategoryMapper, section_candidates
 from newsmill.udfs.labels.labeller import Labeller
 from support import real
 
@@ -100,3 +100,17 @@ def test_the_map_has_25_classes_and_covers_the_real_categories():
 def test_a_value_under_two_classes_is_refused():
     with pytest.raises(NewsmillError, match="both"):
         load_recipe("generic", ["labels.category_map={classes: {A: [Věda], B: [VEDA]}}"])
+
+
+@pytest.mark.parametrize(
+    ("host", "sections"),
+    [
+        ("www.sport.com.ua", []),
+        ("sport.co.uk", []),
+        ("sport.example.com.ua", ["sport"]),
+        ("sport.example.de", ["sport"]),
+        ("sport.blogspot.com", []),
+    ],
+)
+def test_only_a_subdomain_below_the_sites_own_name_is_a_section(host, sections):
+    assert list(section_candidates(None, None, f"https://{host}/12345.html")) == sections

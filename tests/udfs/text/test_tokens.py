@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsmill.udfs.dedup.shingles import buckets_and_sketches, shingle_sets, signatures
+from newsmill.udfs.text.quality import measure_quality
 from newsmill.udfs.text.tokens import tokenize
 
 TEXTS = st.lists(st.text("aAžŽя1 .,\n市", max_size=30), min_size=1, max_size=5)
@@ -50,3 +51,9 @@ def test_signatures_estimate_similarity():
     ]
     agreement = [np.equal(*signatures(pair)).mean() for pair in pairs]
     assert np.mean(agreement) == pytest.approx(0.5, abs=0.03)
+
+
+@given(st.text("aAžŽя1 .,\n市の", min_size=1).filter(str.strip))
+def test_the_filters_count_the_tokens_that_the_models_see(text):
+    tokens = tokenize([text])
+    assert measure_quality(text).words == sum(tokens.spelling(place) != "\n" for place in range(len(tokens.rows)))

@@ -1,21 +1,21 @@
-"""`newsmill report`. Spark's aggregates are kept, so a report after a new run needs no Spark."""
+"""Writes the report. Spark's aggregates are kept, so a report after a new run needs no Spark."""
 
 import json
 from typing import Any
 
-from newsmill.cli.output import new_file
-from newsmill.cli.pipeline import Pipeline
-from newsmill.cli.status import lake_status
 from newsmill.hashing import fingerprint
+from newsmill.io.atomic import new_file
 from newsmill.lake.lake import REPORT
+from newsmill.pipeline.status import lake_status
+from newsmill.pipeline.workspace import Workspace
 from newsmill.report.page import render_report
 
 STATISTICS = "_statistics.json"
 
 
-def write_report(pipeline: Pipeline, output: str | None = None, *, with_text: bool = True) -> str:
-    lake, status = pipeline.lake, lake_status(pipeline.lake, pipeline.recipe)
-    statistics = _statistics(pipeline, is_assigned=bool(status["split"])) if "articles" in status else None
+def write_report(work: Workspace, output: str | None = None, *, with_text: bool = True) -> str:
+    lake, status = work.lake, lake_status(work)
+    statistics = _statistics(work, is_assigned=bool(status["split"])) if "articles" in status else None
     page = render_report(lake, status, statistics, with_text=with_text).encode()
     if output:
         with new_file(output) as path:
@@ -25,8 +25,8 @@ def write_report(pipeline: Pipeline, output: str | None = None, *, with_text: bo
     return output or lake.path(REPORT)
 
 
-def _statistics(pipeline: Pipeline, *, is_assigned: bool) -> dict[str, Any]:
-    lake, tasks = pipeline.lake, pipeline.recipe.tasks
+def _statistics(work: Workspace, *, is_assigned: bool) -> dict[str, Any]:
+    lake, tasks = work.lake, work.recipe.tasks
     inputs = fingerprint([lake.state.tables.get(name) for name in ("articles", "assignments")], tasks, is_assigned)
     stored: dict[str, Any] = (
         json.loads(lake.fs.cat_file(lake.path(STATISTICS))) if lake.fs.exists(lake.path(STATISTICS)) else {}
@@ -34,6 +34,6 @@ def _statistics(pipeline: Pipeline, *, is_assigned: bool) -> dict[str, Any]:
     if stored.get("inputs") != inputs:
         from newsmill.jobs.dataset import statistics
 
-        stored = statistics.run(pipeline.tables(), tasks, is_assigned=is_assigned) | {"inputs": inputs}
+        stored = statistics.run(work.tables(), tasks, is_assigned=is_assigned) | {"inputs": inputs}
         lake.replace_file(STATISTICS, json.dumps(stored).encode())
     return stored

@@ -57,3 +57,8 @@ class OpenLake:
         if version is not None and not 0 <= version <= tables[table]:
             raise NewsmillError(f"The table {table} has the versions 0 to {tables[table]}.")
         return tables[table] if version is None else version
+
+
+def open_lake(location: object) -> OpenLake:
+    """A lake's tables and runs, for your own Spark session or notebook."""
+    return OpenLake(location)

@@ -1,23 +1,26 @@
-"""`newsmill sql`: a read-only query on the published tables."""
+"""A read-only query on the published tables, and writing its result."""
 
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TextIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.errors import AnalysisException
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 from tabulate import tabulate
 
-from newsmill.lake.reader import OpenLake
-from newsmill.cli.output import LINE_SEPARATORS, new_file, printable, text_output
 from newsmill.errors import NewsmillError
+from newsmill.io.atomic import new_file, new_text_file
+from newsmill.io.printing import LINE_SEPARATORS, printable
 from newsmill.io.spreadsheets import write_csv
+from newsmill.pipeline.reader import OpenLake
+from newsmill.pipeline.workspace import Workspace
 
 SHOWN_ROWS = 200
 SHOWN_WIDTH = 100
@@ -25,7 +28,9 @@ JSON_OPTIONS = {"ignoreNullFields": "false", "timestampNTZFormat": "yyyy-MM-dd'T
 FORMATS_BY_SUFFIX = {".csv": "csv", ".json": "json", ".jsonl": "json", ".parquet": "parquet"}
 
 
-def query(spark: SparkSession, lake: OpenLake, text: str, versions: Mapping[str, int]) -> DataFrame:
+def run_query(work: Workspace, text: str, versions: Mapping[str, int]) -> DataFrame:
+    """The tables that the query names become temporary views of the session."""
+    spark, lake = work.tables().spark, OpenLake(work.lake.location)
     # Opening a table takes a second or so, and most queries name one or two.
     for name in lake.tables.keys() & set(re.findall(r"\w+", text.lower())) | versions.keys():
         lake.frame(name, versions.get(name), spark).createOrReplaceTempView(name)
@@ -40,9 +45,12 @@ def query(spark: SparkSession, lake: OpenLake, text: str, versions: Mapping[str,
 
 
 def write_result(result: DataFrame, style: str | None, output: str | None) -> None:
+    """To a new file, or else to standard output."""
     style = style or FORMATS_BY_SUFFIX.get(Path(output or "").suffix.lower(), "csv" if output else "table")
+    if style not in ("table", *FORMATS_BY_SUFFIX.values()):
+        raise NewsmillError(f"The format must be table, csv, json or parquet, not {style!r}.")
     if style != "parquet":
-        with text_output(output) as file:
+        with new_text_file(output) if output else nullcontext(sys.stdout) as file:
             return {"table": _write_table, "csv": _write_csv, "json": _write_json}[style](result, file)
     if not output:
         raise NewsmillError("Parquet goes to a file. Name one with --output.")

@@ -1,21 +1,21 @@
-"""`newsmill compact`: merges small files, and deletes what no published table or dataset needs."""
+"""`compact`: merges small files, and deletes what no published table or dataset needs."""
 
 from typing import Any
 
-from newsmill.cli.pipeline import Pipeline
 from newsmill.lake import datasets
 from newsmill.lake.freshness import has_same_inputs, stage_inputs
 from newsmill.lake.lake import CHECKPOINTS, STAGING, UNPINNED_TABLES
+from newsmill.pipeline.workspace import Workspace
 
 GROWING_TABLES = ("captures", "fetches", "pages", "repeats", "signatures")
 """The others are written whole each time."""
 
 
-def compact(pipeline: Pipeline, keep_hours: int) -> dict[str, Any]:
-    lake = pipeline.lake
-    with pipeline.writing():
-        before, tables = _files(pipeline), pipeline.tables()
-        was_curated = has_same_inputs("curate", lake.state, pipeline.recipe)
+def compact(work: Workspace, keep_hours: int) -> dict[str, Any]:
+    lake = work.lake
+    with work.writing():
+        before, tables = _files(work), work.tables()
+        was_curated = has_same_inputs("curate", lake.state, work.recipe)
         merged = [name for name in GROWING_TABLES if name in lake.versions()]
         pinned = [name for name in merged if name not in UNPINNED_TABLES]
         for name in merged:
@@ -23,10 +23,8 @@ def compact(pipeline: Pipeline, keep_hours: int) -> dict[str, Any]:
                 tables.discard_unpublished(name)
             tables.optimize(name)
         # The rows are the same under new version numbers, so what was up to date stays so.
-        after = lake.state.model_copy(
-            update={"tables": lake.state.tables | {name: lake.latest_version(name) for name in pinned}}
-        )
-        restamped = {"inputs": stage_inputs("curate", after, pipeline.recipe)}
+        after = lake.state.tables | {name: lake.latest_version(name) or 0 for name in pinned}
+        restamped = {"inputs": stage_inputs("curate", after, work.recipe)}
         lake.publish(
             *pinned, stages={"curate": lake.state.stages["curate"].model_copy(update=restamped)} if was_curated else {}
         )
@@ -42,12 +40,12 @@ def compact(pipeline: Pipeline, keep_hours: int) -> dict[str, Any]:
         return {
             "files_before": len(before),
             "bytes_before": sum(before),
-            "files": len(now := _files(pipeline)),
+            "files": len(now := _files(work)),
             "bytes": sum(now),
         }
 
 
-def _files(pipeline: Pipeline) -> list[int]:
-    pipeline.lake.fs.invalidate_cache()
-    found = pipeline.lake.fs.find(pipeline.lake.path("tables"), detail=True)
+def _files(work: Workspace) -> list[int]:
+    work.lake.fs.invalidate_cache()
+    found = work.lake.fs.find(work.lake.path("tables"), detail=True)
     return [info["size"] for name, info in found.items() if name.endswith(".parquet") and "_delta_log" not in name]

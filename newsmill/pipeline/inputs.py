@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from newsmill.commoncrawl.catalogue import LISTING_SUFFIX, listed_files
+from newsmill.commoncrawl.catalogue import LISTING_SUFFIX, listed_files, recipe_listings
 from newsmill.commoncrawl.client import Client
 from newsmill.io.files import STREAMED, InputFile, describe, find_archives
 from newsmill.lake.lake import REPORT, Lake
@@ -12,6 +12,16 @@ from newsmill.recipe.model import Recipe
 from newsmill.recipe.paths import SAMPLE_INPUT
 
 SAMPLE_FILE = "raw/synthetic-sample.warc.gz"
+
+
+def recipe_inputs(recipe: Recipe) -> list[str]:
+    return [*recipe.inputs, *recipe_listings(recipe.crawl)]
+
+
+def first_inputs(lake: Lake, recipe: Recipe) -> list[str]:
+    """For all but `run` and `ingest`, which alone look for new files or go to the network."""
+    local = [entry for entry in recipe_inputs(recipe) if not ("://" in entry or entry.endswith(LISTING_SUFFIX))]
+    return [] if "pages" in lake.state.tables else local
 
 
 def named_archives(lake: Lake, recipe: Recipe, inputs: Sequence[str]) -> list[InputFile]:

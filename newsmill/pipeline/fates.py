@@ -1,24 +1,15 @@
-"""`newsmill why`: what became of each capture of a URL."""
+"""`why`: what became of each capture of a URL."""
 
 from typing import Any
 
 import pyarrow.compute as pc
 
-from newsmill.cli.output import printable
 from newsmill.errors import NewsmillError
 from newsmill.lake.lake import Lake
-from newsmill.lake.schemas import SUBSETS
+from newsmill.lake.schemas import MEASUREMENTS
+from newsmill.rows import SUBSETS
 from newsmill.udfs.urls.keys import article_key
 
-MEASUREMENTS = (
-    "language",
-    "language_share",
-    "language_line_share",
-    "content_length",
-    "mean_word_length",
-    "words_per_character",
-    "symbol_ratio",
-)
 ORIGIN = ("id", "url", "captured_at", "warc_file", "warc_offset", "input_file", "rule", "headline", "published")
 
 
@@ -28,7 +19,8 @@ def fates(lake: Lake, url_or_id: str) -> list[dict[str, Any]]:
         | (pc.field("id") == url_or_id)
         | (pc.field("external_id") == url_or_id)
     )
-    pages = lake.read_rows("pages", matches, columns=[*ORIGIN, *MEASUREMENTS])
+    stored = lake.arrow_dataset("pages").schema.names if "pages" in lake.versions() else []
+    pages = lake.read_rows("pages", matches, columns=[*ORIGIN, *(name for name in MEASUREMENTS if name in stored)])
     if not pages and (unread := _unread_captures(lake, url_or_id)):
         return unread
     if not pages:
@@ -63,20 +55,3 @@ def _unread_captures(lake: Lake, url: str) -> list[dict[str, Any]]:
         fate = f"download failed: {fetch['failure']}" if fetch["failure"] else "fetched, but not in `pages`"
         by_place.setdefault((fetch["warc_file"], fetch["warc_offset"]), fetch)["fate"] = fate
     return list(by_place.values())
-
-
-def format_fate(fate: dict[str, Any]) -> str:
-    verdict = fate["fate"]
-    if fate.get("stage"):
-        verdict += f" by {fate['stage']}: {fate['reason']}"
-    elif "split" in fate:
-        verdict += (
-            f", in {', '.join([fate['split'], *fate['subsets']])}"
-            if fate["split"]
-            else f", in no split: {fate['reason']}"
-        )
-    names = ("kept_url", "kept_id", "similarity", *ORIGIN, *MEASUREMENTS)
-    details = {name: round(value, 3) if isinstance(value := fate.get(name), float) else value for name in names}
-    return "\n".join(
-        [verdict, *(f"  {name}: {printable(value)}" for name, value in details.items() if value is not None)]
-    )
