@@ -4,11 +4,7 @@ import sys
 from argparse import Namespace
 
 import newsmill
-from newsmill.cli.shared import (
-    Commands,
-    add_command,
-    pipeline_of,
-)
+from newsmill.cli.shared import Commands, add_command, pipeline_of
 from newsmill.io.atomic import new_text_file
 
 

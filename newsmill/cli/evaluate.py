@@ -4,14 +4,7 @@ import sys
 from argparse import Namespace
 
 import newsmill
-from newsmill.cli.shared import (
-    Commands,
-    add_command,
-    add_encoding,
-    add_list,
-    pipeline_of,
-    show,
-)
+from newsmill.cli.shared import Commands, add_command, add_encoding, add_list, pipeline_of, show
 from newsmill.io.printing import print_json, printable
 from newsmill.rows import SCORED_SUBSETS, TEXTS, Result
 

@@ -2,13 +2,7 @@
 
 from argparse import Namespace
 
-from newsmill.cli.shared import (
-    Commands,
-    add_command,
-    add_list,
-    pipeline_of,
-    show,
-)
+from newsmill.cli.shared import Commands, add_command, add_list, pipeline_of, show
 
 
 def add_commands(commands: Commands) -> None:

@@ -7,11 +7,7 @@ from argparse import Namespace
 from tabulate import tabulate
 
 import newsmill
-from newsmill.cli.shared import (
-    Commands,
-    add_command,
-    show,
-)
+from newsmill.cli.shared import Commands, add_command, show
 from newsmill.errors import NewsmillError
 from newsmill.io.printing import print_json, printable
 from newsmill.rows import Result

@@ -2,13 +2,7 @@
 
 from argparse import Namespace
 
-from newsmill.cli.shared import (
-    Commands,
-    add_command,
-    pipeline_of,
-    show,
-    whole_number,
-)
+from newsmill.cli.shared import Commands, add_command, pipeline_of, show, whole_number
 from newsmill.cli.status import format_status
 
 

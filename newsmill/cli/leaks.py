@@ -4,12 +4,7 @@ from argparse import Namespace
 
 from tabulate import tabulate
 
-from newsmill.cli.shared import (
-    Commands,
-    add_command,
-    pipeline_of,
-    show,
-)
+from newsmill.cli.shared import Commands, add_command, pipeline_of, show
 from newsmill.io.printing import printable
 from newsmill.rows import Result
 

@@ -2,13 +2,7 @@
 
 from argparse import Namespace
 
-from newsmill.cli.shared import (
-    Commands,
-    add_columns,
-    add_command,
-    pipeline_of,
-    whole_number,
-)
+from newsmill.cli.shared import Commands, add_columns, add_command, pipeline_of, whole_number
 from newsmill.io.printing import print_json
 
 

@@ -2,12 +2,7 @@
 
 from argparse import ArgumentTypeError, Namespace
 
-from newsmill.cli.shared import (
-    Commands,
-    add_command,
-    pipeline_of,
-    show,
-)
+from newsmill.cli.shared import Commands, add_command, pipeline_of, show
 from newsmill.io.printing import printable
 from newsmill.rows import Result
 

@@ -5,16 +5,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
 
-from newsmill.cli.shared import (
-    Commands,
-    add_columns,
-    add_command,
-    add_list,
-    add_ranks,
-    pipeline_of,
-    positive,
-    show,
-)
+from newsmill.cli.shared import Commands, add_columns, add_command, add_list, add_ranks, pipeline_of, positive, show
 from newsmill.cli.status import format_status
 from newsmill.errors import IncompleteDownloadError
 from newsmill.rows import Result

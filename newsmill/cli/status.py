@@ -6,12 +6,7 @@ from functools import partial
 from tabulate import tabulate
 
 from newsmill.cli.leaks import format_probes
-from newsmill.cli.shared import (
-    Commands,
-    add_command,
-    pipeline_of,
-    show,
-)
+from newsmill.cli.shared import Commands, add_command, pipeline_of, show
 from newsmill.io.printing import printable
 from newsmill.rows import SCORED_SPLITS, SPLITS, Result
 

@@ -4,15 +4,7 @@ import sys
 from argparse import Namespace
 
 import newsmill
-from newsmill.cli.shared import (
-    Commands,
-    add_command,
-    add_list,
-    add_ranks,
-    pipeline_of,
-    positive,
-    show,
-)
+from newsmill.cli.shared import Commands, add_command, add_list, add_ranks, pipeline_of, positive, show
 from newsmill.cli.status import format_metrics
 from newsmill.io.printing import printable
 from newsmill.rows import SCORED_SPLITS, TEXTS, Result, scored_on
