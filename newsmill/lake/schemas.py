@@ -116,12 +116,12 @@ ASSIGNMENTS = pa.schema({"id": TEXT, "split": TEXT, "reason": TEXT} | dict.fromk
 PREDICTIONS = pa.schema({"id": TEXT, "label": TEXT, "prediction": TEXT})
 PREDICTED = pa.schema(
     {
-        "id": pa.string(),
-        "task": pa.string(),
-        "prediction": pa.string(),
+        "id": TEXT,
+        "task": TEXT,
+        "prediction": TEXT,
         "probability": pa.float64(),
-        "probabilities": pa.map_(pa.string(), pa.float64()),
-        "run": pa.string(),
+        "probabilities": pa.map_(TEXT, pa.float64()),
+        "run": TEXT,
     }
 )
 """What `predict` writes for new articles. PREDICTIONS are a run's own, on its dataset."""
