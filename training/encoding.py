@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from newsmill.dataset.completions import END_OF_PROMPT, PROMPT_CHARACTERS
@@ -11,6 +12,8 @@ CHARACTERS_PER_TOKEN_AT_MOST = 32
 """Text further than this many characters for each wanted token from both ends is not worth tokenising."""
 HEAD_SHARE = 0.25
 COMPLETION_TOKENS = 64
+ARTICLES_AT_ONCE = 256
+"""The tokeniser spreads one call's texts over all cores."""
 SENTENCE_END = re.compile(r"(?<=[.!?…])(?= )|(?<=[。！？])|(?=\n)")
 
 
@@ -19,6 +22,8 @@ class Encoder:
         self._tokenizer = tokenizer
         self.tally = Counter[str]()
         wrapped = tokenizer("a", return_special_tokens_mask=True)
+        # That call has also turned off any cutting and padding that the tokeniser was saved with.
+        self._backend = tokenizer.backend_tokenizer
         first = wrapped["special_tokens_mask"].index(0)
         self._prefix: list[int] = wrapped["input_ids"][:first]
         self._suffix: list[int] = wrapped["input_ids"][first + wrapped["special_tokens_mask"].count(0) :]
@@ -47,10 +52,10 @@ class Encoder:
     def packed(self, texts: Iterable[str]) -> Iterator[list[int]]:
         """RoBERTa's FULL-SENTENCES: a row takes sentences until the next would not fit, across articles too."""
         row: list[int] = []
-        for text in texts:
+        for sentences in self._sentences(iter(texts)):
             self.tally.update(rows=1)
             separator = self._suffix[-1:]
-            for sentence in self._ids(list(filter(None, SENTENCE_END.split(text)))):
+            for sentence in sentences:
                 for piece in (sentence[start : start + self._room] for start in range(0, len(sentence), self._room)):
                     if row and len(row) + len(separator) + len(piece) > self._room:
                         yield self._prefix + row + self._suffix
@@ -60,9 +65,13 @@ class Encoder:
         if row:
             yield self._prefix + row + self._suffix
 
+    def _sentences(self, texts: Iterator[str]) -> Iterator[list[list[int]]]:
+        while articles := [list(filter(None, SENTENCE_END.split(text))) for text in islice(texts, ARTICLES_AT_ONCE)]:
+            rows = iter(self._ids([sentence for article in articles for sentence in article]))
+            yield from (list(islice(rows, len(article))) for article in articles)
+
     def _ids(self, texts: Sequence[str]) -> list[list[int]]:
-        rows: list[list[int]] = self._tokenizer(
-            list(texts), add_special_tokens=False, return_attention_mask=False, verbose=False
-        )["input_ids"]
+        # transformers' own call would also find each token's place in the text, and convert it all on one core.
+        rows = [row.ids for row in self._backend.encode_batch_fast(list(texts), add_special_tokens=False)]
         self.tally.update(characters=sum(map(len, texts)), tokens=sum(map(len, rows)))
         return rows

@@ -80,6 +80,8 @@ def _prepared(job: Job) -> Plan:
     if model == SCRATCH:
         model = str(job.work / SCRATCH)
         save_scratch_encoder(chain.from_iterable(_texts(job, "train")), Path(model), settings.max_tokens, settings.seed)
+    elif settings.launcher and Path(model).is_dir():
+        model = _shared_copy(Path(model), job.work / "start")
     if settings.model == SCRATCH or job.objective == "mlm":
         settings = settings.model_copy(update={"freeze_embeddings": False})
     tokenizer = load_tokenizer(model, settings)
@@ -117,6 +119,14 @@ def _prepared(job: Job) -> Plan:
         backend=backend,
         settings=settings,
     )
+
+
+def _shared_copy(model: Path, copy: Path) -> str:
+    """Other hosts may see the work folder alone. A model from a remote lake lies in this host's temporary one."""
+    copy.mkdir(exist_ok=True)
+    for file in filter(Path.is_file, model.iterdir()):
+        shutil.copyfile(file, copy / file.name)
+    return str(copy)
 
 
 def _texts(job: Job, split: str) -> Any:

@@ -16,6 +16,7 @@ import torch
 from newsmill.errors import INTERRUPTED, NewsmillError
 from newsmill.recipe.model import Training
 from newsmill.training.backends import RENDEZVOUS_FILE
+from newsmill.training.devices import gpu_count
 from newsmill.training.plan import BackendName, Plan
 from newsmill.training.rank import train_rank
 from newsmill.training.supervision import Watchdog
@@ -25,20 +26,33 @@ Environment = dict[str, str]
 
 
 def choose_backend(settings: Training, ranks: int) -> BackendName:
-    wanted, has_horovod = settings.backend, importlib.util.find_spec("horovod") is not None
-    if has_horovod and settings.launcher:
-        from horovod.torch import mpi_built
+    if not settings.launcher and 0 < gpu_count() < ranks:
+        raise NewsmillError(f"Each rank needs a GPU of its own, so --np can be {gpu_count()} at most.")
+    if settings.backend == "horovod" or (settings.backend == "auto" and ranks > 1):
+        lacking = _lacking_horovod(settings)
+        if not lacking:
+            return "horovod"
+        if settings.backend == "horovod":
+            raise NewsmillError(
+                f"{lacking} is not installed. Run bin/install-horovod, or use --set training.backend=torch."
+            )
+        print(f"{lacking} is not installed, so the ranks run on torch.distributed.", file=sys.stderr)
+    return "torch" if ranks > 1 or settings.launcher else "single"
+
+
+def _lacking_horovod(settings: Training) -> str | None:
+    """The build that this job needs, unless it is installed."""
+    if not importlib.util.find_spec("horovod"):
+        return "Horovod"
+    if settings.launcher or gpu_count():
+        from horovod.torch import mpi_built, nccl_built
 
         # Across hosts, Gloo would need Horovod's unauthenticated server within reach.
-        has_horovod = bool(mpi_built())
-    if wanted == "horovod" and not has_horovod:
-        lacks = "Horovod with MPI" if settings.launcher else "Horovod"
-        raise NewsmillError(f"{lacks} is not installed. Run bin/install-horovod, or use --set training.backend=torch.")
-    if not settings.launcher and 0 < torch.cuda.device_count() < ranks:
-        raise NewsmillError(f"Each rank needs a GPU of its own, so --np can be {torch.cuda.device_count()} at most.")
-    if wanted == "horovod" or (wanted == "auto" and has_horovod and ranks > 1):
-        return "horovod"
-    return "torch" if ranks > 1 or settings.launcher else "single"
+        if settings.launcher and not mpi_built():
+            return "Horovod with MPI"
+        if gpu_count() and not nccl_built():
+            return "Horovod with NCCL (built where nvcc is found)"
+    return None
 
 
 def run_plan(plan: Plan, ranks: int) -> None:

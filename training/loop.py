@@ -1,9 +1,9 @@
 """The training loop: the same for every objective, on one process and on many."""
 
 import math
+import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -11,13 +11,14 @@ import numpy as np
 import torch
 
 from newsmill.dataset.metrics import confusion_of, score
+from newsmill.errors import NewsmillError
 from newsmill.io.atomic import atomic_write
 from newsmill.progress import progress_bar
 from newsmill.training.backends import Backend
 from newsmill.training.data import NO_LABEL, Indices
+from newsmill.training.devices import fast_kernels, on_device
 from newsmill.training.objectives.base import Objective
 from newsmill.training.optimizer import LayeredOptimizer
-from newsmill.training.packed import on_device
 from newsmill.training.schedules import global_batches, steps_per_epoch
 from newsmill.training.supervision import Supervised
 
@@ -75,11 +76,13 @@ class Trainer:
         saved_at = progress.seconds
 
         with progress_bar("train", steps, " steps", disable=self.backend.rank > 0) as bar:
-            bar.update(progress.step)
+            bar.n = bar.initial = progress.step
             for batch in global_batches(train, self.objective.examples.days, settings, progress.step):
-                if self._share_done(steps) >= 1:
+                if self._share_done(steps, progress.seconds) >= 1:
                     break
-                recent.append(self.step(batch, self._share_done(steps)))
+                recent.append(self.step(batch, self._share_done(steps, progress.seconds)))
+                # A budget may end the run long before its last step.
+                bar.total = round(progress.step / min(1, self._share_done(steps, time.monotonic() - started)))
                 bar.update()
                 is_due = progress.step % validate_every == 0 or progress.step == steps
                 if self._is_gpu and not is_due and progress.step % GPU_STEPS_BETWEEN_LOOKS:
@@ -92,7 +95,7 @@ class Trainer:
                 )
                 recent, progress.first_loss = [], progress.first_loss or loss
                 progress.smooth_loss += SMOOTHING * (loss - progress.smooth_loss)
-                is_last = self._share_done(steps) >= 1
+                is_last = self._share_done(steps, progress.seconds) >= 1
                 if not math.isfinite(loss) or (
                     is_last and progress.smooth_loss > EXPLODED * max(progress.first_loss, 1)
                 ):
@@ -117,22 +120,12 @@ class Trainer:
     def step(self, batch: Indices, share_done: float) -> torch.Tensor:
         """One optimiser step on a global batch. Returns this rank's part of the loss, without waiting for it."""
         self.objective.model.train()
-        # Dropout depends on the step alone, so no generator's state needs saving.
-        torch.manual_seed(
-            int(
-                np.random.SeedSequence([self.settings.seed, self.progress.step, self.backend.rank]).generate_state(1)[0]
-            )
-        )
-        self.optimizer.prepare(share_done)
-        total = torch.zeros((), device=self.backend.device)
-        for rows in self._my_parts(batch):
-            with self._autocast():
-                loss = self.objective.loss(rows, batch, self.progress.step)
-            loss.backward()
-            total += loss.detach()
+        while (loss := self._gradients(batch, share_done)) is None:
+            self._micro_batch = min(self._micro_batch, len(batch)) // 2
+            print(f"The GPU ran out of memory. Going on with {self._micro_batch} rows at a time.", file=sys.stderr)
         self.optimizer.step()
         self.progress.step += 1
-        return total
+        return loss
 
     @torch.no_grad()
     def answers(self, rows: Indices) -> Indices:
@@ -140,7 +133,7 @@ class Trainer:
         self.objective.model.eval()
         answers = torch.zeros(len(rows), len(self.objective.classes), dtype=torch.int64, device=self.backend.device)
         for mine in self._my_parts(rows):
-            with self._autocast():
+            with fast_kernels(self.backend.device):
                 answers[on_device(np.searchsorted(rows, mine), answers.device)] = self.objective.answers(mine)
         if len(rows):
             self.backend.sum_in_place(answers)
@@ -151,9 +144,32 @@ class Trainer:
         self.objective.model.eval()
         total = 0.0
         for batch in np.split(rows, range(self.settings.batch_size, len(rows), self.settings.batch_size)):
-            with self._autocast():
+            with fast_kernels(self.backend.device):
                 total += len(batch) * float(sum(self.objective.loss(mine, batch, 0) for mine in self._my_parts(batch)))
         return self._summed(total)[0] / len(rows)
+
+    def _gradients(self, batch: Indices, share_done: float) -> torch.Tensor | None:
+        """Computes this rank's, and returns its part of the loss, or None if the micro-batch does not fit the GPU."""
+        # Dropout depends on the step alone, so no generator's state needs saving.
+        seeds = np.random.SeedSequence([self.settings.seed, self.progress.step, self.backend.rank])
+        torch.manual_seed(int(seeds.generate_state(1)[0]))
+        self.optimizer.prepare(share_done)
+        total = torch.zeros((), device=self.backend.device)
+        parts = self.objective.examples.share(batch, self.backend.rank, self.backend.ranks, self._micro_batch)
+        for rows in parts:
+            self._job.beat()
+            try:
+                with fast_kernels(self.backend.device):
+                    loss = self.objective.loss(rows, batch, self.progress.step)
+                self.optimizer.backward(loss, is_last=rows is parts[-1])
+            except torch.OutOfMemoryError as error:
+                if len(rows) > 1:
+                    return None
+                raise NewsmillError(
+                    "Not even one row fits the GPU's memory. Lower training.max_tokens, or choose a smaller model."
+                ) from error
+            total += loss.detach()
+        return total
 
     def _validate(self, rows: Indices) -> dict[str, float]:
         if not len(rows):
@@ -173,10 +189,10 @@ class Trainer:
             self._best_weights = [parameter.detach().to("cpu", copy=True) for parameter in self.optimizer.parameters]
         return figures
 
-    def _share_done(self, steps: int) -> float:
+    def _share_done(self, steps: int, seconds: float) -> float:
         """Under a budget the schedule follows the clock wherever that is ahead of the steps."""
         hours = self.settings.budget_hours
-        return max(self.progress.step / steps, self.progress.seconds / (3600 * hours) if hours else 0)
+        return max(self.progress.step / steps, seconds / (3600 * hours) if hours else 0)
 
     def _my_parts(self, rows: Indices) -> Iterator[Indices]:
         for part in self.objective.examples.share(rows, self.backend.rank, self.backend.ranks, self._micro_batch):
@@ -188,22 +204,14 @@ class Trainer:
         self.backend.sum_in_place(tensor)
         return list(tensor.tolist())
 
-    @contextmanager
-    def _autocast(self) -> Iterator[None]:
-        with torch.autocast(
-            self.backend.device.type,
-            torch.bfloat16,
-            enabled=self._is_gpu and torch.cuda.is_bf16_supported(including_emulation=False),
-        ):
-            yield
-
     def _checkpoint(self) -> None:
         if self.backend.rank > 0:
             return
         weights = [parameter.detach() for parameter in self.optimizer.parameters]
         state = {"progress": asdict(self.progress), "weights": weights, "best": self._best_weights}
+        state |= {"adamw": self.optimizer.adamw.state_dict(), "scaler": self.optimizer.scaler.state_dict()}
         with atomic_write(self._job.checkpoint) as draft:
-            torch.save(state | {"adamw": self.optimizer.adamw.state_dict()}, draft)
+            torch.save(state, draft)
 
     def _resume(self) -> None:
         if not self._job.checkpoint.exists():
@@ -212,4 +220,6 @@ class Trainer:
         for parameter, weights in zip(self.optimizer.parameters, state["weights"], strict=True):
             parameter.data.copy_(weights)
         self.optimizer.adamw.load_state_dict(state["adamw"])
+        if state.get("scaler"):
+            self.optimizer.scaler.load_state_dict(state["scaler"])
         self.progress, self._best_weights = Progress(**state["progress"]), state["best"]

@@ -1,8 +1,7 @@
 """Runs an encoder of the BERT family on rows laid end to end, with the model's own weights and no padding."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,16 +9,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from newsmill.training.attention import attention_for
+from newsmill.training.compilation import Compiled
 from newsmill.training.data import Indices
+from newsmill.training.devices import on_device
 
 POSITIONS_FOLLOW_PADDING = {"bert": False, "electra": False, "roberta": True, "xlm-roberta": True, "camembert": True}
 """The families whose layers are all alike. Some number their positions from just past the padding id."""
-
-
-def on_device(values: Any, device: torch.device) -> Tensor:
-    """A copy from pinned memory does not wait for the GPU to finish its work."""
-    tensor = torch.from_numpy(np.ascontiguousarray(values))
-    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
+Projections = tuple[Tensor, Tensor, Tensor]
+"""The queries, keys and values."""
 
 
 def padded(
@@ -33,35 +31,12 @@ def padded(
     return {"input_ids": on_device(ids, device), "attention_mask": on_device(mask.astype(np.int64), device)}
 
 
-@dataclass(frozen=True)
-class Group:
-    """Neighbouring rows that attend in one call. If their lengths differ, they are padded for that call alone."""
-
-    rows: int
-    tokens: int
-    spread: Tensor | None = None
-    is_real: Tensor | None = None
-    gather: Tensor | None = None
-
-    @classmethod
-    def of(cls, lengths: Sequence[int], device: torch.device) -> "Group":
-        if len(set(lengths)) == 1:
-            return cls(len(lengths), sum(lengths))
-        is_real = np.arange(max(lengths)) < np.array(lengths)[:, None]
-        parts = (np.cumsum(is_real) - 1, is_real[:, None, None], np.flatnonzero(is_real))
-        return cls(len(lengths), sum(lengths), *(on_device(part, device) for part in parts))
-
-
 class PackedEncoder:
-    def __init__(self, model: Any, *, compiled: bool = False, few_kernels: bool | None = None) -> None:
-        """A GPU prefers `few_kernels`: one call for the longest rows, and one for all others. A CPU pads nothing."""
+    def __init__(self, model: Any, *, compiled: bool = False) -> None:
         self._base, self._device = model.base_model, model.device
-        self._few_kernels = model.device.type == "cuda" if few_kernels is None else few_kernels
         self._first_position = model.config.pad_token_id + 1 if POSITIONS_FOLLOW_PADDING[model.config.model_type] else 0
         # The layers are alike, so one compiled function serves them all, for any number of tokens.
-        self._after_attention: Callable[..., Tensor] = (
-            torch.compile(_after_attention, dynamic=True) if compiled else _after_attention
-        )
+        self._in_training: Callable[..., Any] = Compiled(_between_attentions) if compiled else _between_attentions
 
     @staticmethod
     def supports(config: Any) -> bool:
@@ -72,43 +47,51 @@ class PackedEncoder:
 
     def __call__(self, rows: Sequence[Indices], wanted: Indices | None = None) -> Tensor:
         """The last hidden state of the wanted tokens, by default each row's first. The top layer computes no others."""
-        base, device, lengths = self._base, self._device, [len(ids) for ids in rows]
-        ids = on_device(np.concatenate(rows)[None], device)
-        positions = on_device(
-            np.concatenate([np.arange(length) for length in lengths])[None] + self._first_position, device
-        )
-        hidden = base.embeddings(input_ids=ids, position_ids=positions, token_type_ids=torch.zeros_like(ids))[0]
+        lengths, layers = [len(ids) for ids in rows], self._base.encoder.layer
+        hidden = self._embedded(rows)
+        projections = _projections(layers[0], hidden)
+        attend = attention_for(lengths, projections[0])
+        hidden = hidden.to(projections[0].dtype)
+        dropout = layers[0].attention.self.dropout.p if self._base.training else 0.0
+        # Scoring would double the graphs to compile, of which torch allows eight, and is too short to repay them.
+        between_attentions = self._in_training if self._base.training else _between_attentions
+        for layer, above in pairwise(layers):
+            context = attend(*projections, dropout)
+            # Otherwise the lowest layer that learns would need a graph of its own.
+            if context.requires_grad and not hidden.requires_grad:
+                hidden.requires_grad_()
+            hidden, projections = between_attentions(layer, above, context, hidden)
+        chosen = on_device(np.cumsum(lengths) - lengths if wanted is None else wanted, self._device)
+        context = attend(*projections, dropout, first_only=wanted is None)
+        return _after_attention(layers[-1], context if wanted is None else context[chosen], hidden[chosen])
+
+    def _embedded(self, rows: Sequence[Indices]) -> Tensor:
+        base, places = self._base, np.concatenate([np.arange(len(ids)) for ids in rows]) + self._first_position
+        ids, positions = (on_device(values[None], self._device) for values in (np.concatenate(rows), places))
+        hidden: Tensor = base.embeddings(input_ids=ids, position_ids=positions, token_type_ids=torch.zeros_like(ids))[0]
         if hasattr(base, "embeddings_project"):
             hidden = base.embeddings_project(hidden)
-        key = (lambda length: length == lengths[0]) if self._few_kernels else None
-        groups = [Group.of(list(alike), device) for _, alike in groupby(lengths, key)]
-        *lower, top = base.encoder.layer
-        for layer in lower:
-            hidden = self._after_attention(layer, _attend(layer.attention.self, hidden, groups), hidden)
-        chosen = on_device(np.cumsum(lengths) - lengths if wanted is None else wanted, device)
-        context = _attend(top.attention.self, hidden, groups, first_only=wanted is None)
-        return _after_attention(top, context if wanted is None else context[chosen], hidden[chosen])
+        return hidden
 
 
-def _attend(attention: Any, hidden: Tensor, groups: Sequence[Group], *, first_only: bool = False) -> Tensor:
-    projections = (attention.query, attention.key, attention.value)
-    weight, bias = (torch.cat([getattr(part, name) for part in projections]) for name in ("weight", "bias"))
-    parts = functional.linear(hidden, weight, bias).split([group.tokens for group in groups])
-    contexts = []
-    for group, part in zip(groups, parts, strict=True):
-        spread = part if group.spread is None else part.index_select(0, group.spread)
-        shape = (group.rows, -1, 3, attention.num_attention_heads, attention.attention_head_size)
-        query, key, value = (tensor.transpose(1, 2) for tensor in spread.view(shape).unbind(2))
-        dropout = attention.dropout.p if attention.training else 0.0
-        context = functional.scaled_dot_product_attention(
-            query[:, :, :1] if first_only else query, key, value, group.is_real, dropout
-        )
-        context = context.transpose(1, 2).reshape(-1, attention.all_head_size)
-        contexts.append(context if first_only or group.gather is None else context.index_select(0, group.gather))
-    return torch.cat(contexts) if len(contexts) > 1 else contexts[0]
+def _between_attentions(layer: Any, above: Any, context: Tensor, hidden: Tensor) -> tuple[Tensor, Projections]:
+    """The rest of one layer and the start of the next. Nothing here depends on where the rows end."""
+    hidden = _after_attention(layer, context, hidden)
+    return hidden, _projections(above, hidden)
+
+
+def _projections(layer: Any, hidden: Tensor) -> Projections:
+    attention = layer.attention.self
+    parts = (attention.query, attention.key, attention.value)
+    weight, bias = torch.cat([part.weight for part in parts]), torch.cat([part.bias for part in parts])
+    query, key, value = (
+        functional.linear(hidden, weight, bias).view(len(hidden), 3, attention.num_attention_heads, -1).unbind(1)
+    )
+    return query, key, value
 
 
 def _after_attention(layer: Any, context: Tensor, hidden: Tensor) -> Tensor:
-    attended = layer.attention.output(context, hidden)
-    result: Tensor = layer.output(layer.intermediate(attended), attended)
+    """Autocast would leave each layer norm's result in float32, at twice the bytes to move."""
+    attended = layer.attention.output(context.flatten(1), hidden).to(hidden.dtype)
+    result: Tensor = layer.output(layer.intermediate(attended), attended).to(hidden.dtype)
     return result

@@ -5,17 +5,19 @@ from transformers import AutoConfig, AutoModelForSequenceClassification
 
 from newsmill.dataset.completions import CompletionParser
 from newsmill.recipe.model import Training
+from newsmill.training import packed
+from newsmill.training.attention import GroupedAttention
 from newsmill.training.encoding import Encoder
 from newsmill.training.models import load_tokenizer, save_scratch_encoder
 from newsmill.training.objectives.classify import Classifier
-from newsmill.training.packed import PackedEncoder, padded
+from newsmill.training.packed import padded
 
 ROWS = [np.arange(5, 5 + length) for length in (12, 12, 9, 4, 1)]
 
 
 @pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta", "camembert", "electra"])
 @pytest.mark.parametrize("few_kernels", [False, True])
-def test_without_padding_the_logits_and_gradients_are_the_models_own(family, few_kernels):
+def test_without_padding_the_logits_and_gradients_are_the_models_own(family, few_kernels, monkeypatch):
     torch.manual_seed(0)
     shape = {
         "vocab_size": 30,
@@ -28,7 +30,9 @@ def test_without_padding_the_logits_and_gradients_are_the_models_own(family, few
         AutoConfig.for_model(family, **shape, initializer_range=0.3)
     ).eval()
     classifier, inputs = Classifier(model), padded(ROWS, model.config.pad_token_id, model.device)
-    classifier._encoder = PackedEncoder(model, few_kernels=few_kernels)
+    monkeypatch.setattr(
+        packed, "attention_for", lambda lengths, query: GroupedAttention(lengths, query.device, few_kernels=few_kernels)
+    )
     ours, theirs = (
         (logits, torch.autograd.grad(logits.square().sum(), list(model.parameters())))
         for logits in (classifier(ROWS), model(**inputs).logits)

@@ -16,6 +16,7 @@ from safetensors.torch import load_file
 from tokenizers import ByteLevelBPETokenizer
 from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, PreTrainedTokenizerFast, pipeline
 
+from newsmill.training import launch
 from newsmill.training.models import save_scratch_encoder
 from support import cli_error, cli_json
 
@@ -113,7 +114,7 @@ def test_one_run_trains_both_tasks_and_each_model_loads_in_transformers_and_pred
     "backend", ["horovod", *(pytest.param(name, marks=pytest.mark.slow) for name in ("torch", "horovod under mpirun"))]
 )
 def test_two_ranks_equal_one_process(lake, encoder, backend):
-    flags = ["--np", 2, "--set", f"training.backend={backend.split()[0]}"]
+    flags = ["--np", 2, "--set", f"training.backend={backend.split()[0]}", f"training.name={backend}"]
     if backend.endswith("mpirun"):
         if not shutil.which("mpirun"):
             pytest.skip("Open MPI is not installed")
@@ -121,7 +122,7 @@ def test_two_ranks_equal_one_process(lake, encoder, backend):
             "mpirun --oversubscribe --mca btl self,vader --mca oob_tcp_if_include lo"
             + " --allow-run-as-root" * (not os.getuid())
         )
-        flags += ["training.name=mpi", "--launcher", launcher]
+        flags += ["--launcher", launcher]
     [alone], [together] = (
         finetune(lake, "--task", "category", "--model", encoder, "--set", *UNEVEN, *own) for own in ([], flags)
     )
@@ -239,6 +240,18 @@ def test_a_generative_model_writes_all_labels_and_is_scored_on_test_small(lake, 
         for name in ("test", "test_small")
     ]
     assert kinds[1] - kinds[0] == {"generative"}
+
+
+def test_ranks_on_other_hosts_find_the_model_in_the_work_folder(lake, encoder, tmp_path, monkeypatch):
+    own = shutil.copytree(encoder, tmp_path / "seen by this host alone")
+
+    def on_another_host(plan, ranks):
+        shutil.rmtree(own)
+        launch.run_plan(plan.model_copy(update={"backend": "single"}), ranks)
+
+    monkeypatch.setattr("newsmill.training.finetune.run_plan", on_another_host)
+    [result] = finetune(lake, "--task", "source", "--model", own, "--max-steps", 2, "--launcher", "srun")
+    assert result["test"]["rows"] == 37 and not own.exists()
 
 
 def test_a_folder_that_is_no_model_is_explained(lake, tmp_path):

@@ -11,8 +11,9 @@ import torch
 from torch import Tensor
 
 from newsmill.training.data import NO_LABEL, Indices
+from newsmill.training.devices import on_device
 from newsmill.training.objectives.base import Objective
-from newsmill.training.packed import PackedEncoder, on_device, padded
+from newsmill.training.packed import PackedEncoder, padded
 
 
 class Classifier:

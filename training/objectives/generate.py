@@ -8,9 +8,10 @@ from torch import Tensor
 
 from newsmill.dataset.completions import CompletionParser, completion_of
 from newsmill.training.data import NO_LABEL, Indices
+from newsmill.training.devices import on_device
 from newsmill.training.encoding import COMPLETION_TOKENS
 from newsmill.training.objectives.base import Objective
-from newsmill.training.packed import on_device, padded
+from newsmill.training.packed import padded
 
 IGNORED = -100
 

@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 
 from newsmill.training.data import Indices
+from newsmill.training.devices import on_device
 from newsmill.training.objectives.base import Objective
-from newsmill.training.packed import PackedEncoder, on_device, padded
+from newsmill.training.packed import PackedEncoder, padded
 
 CHOSEN_SHARE = 0.15
 MASKED_SHARE, RANDOM_SHARE = 0.8, 0.1
