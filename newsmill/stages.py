@@ -68,8 +68,8 @@ _TABLE = (
         job="newsmill.pipeline.curating:curate",
         needs=("ingest",),
         reads=("pages", "manifest"),
-        sections=("language", "text", "filters", "labels", "dedup", "sites"),
-        writes=("articles", "rejects", "duplicates"),
+        sections=("language", "text", "filters", "labels", "dedup", "sites", "leaks.boilerplate", "leaks.min_share"),
+        writes=("articles", "rejects", "duplicates", "boilerplate"),
     ),
     Stage(
         "assign",

@@ -14,6 +14,8 @@ filters:
 dedup:
   min_similarity: 0
   near_similarity: null
+  keep: fullest
 leaks:
   mask_names: false
+  boilerplate: false
   audit: false

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
+import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from newsmill.jobs.curate.boilerplate import boilerplate_masks, find_boilerplate, with_teasers_rejected
 from newsmill.jobs.curate.coverage import field_coverage, unmapped_categories
-from newsmill.jobs.curate.duplicates import find_duplicates
+from newsmill.jobs.curate.duplicates import find_duplicates, of_unknown_origin
 from newsmill.jobs.curate.filters import with_verdict
 from newsmill.jobs.curate.labels import require_columns, with_labels
 from newsmill.jobs.curate.own_filters import with_own_verdicts
@@ -16,6 +18,7 @@ from newsmill.jobs.curate.signatures import Signer, computed_signatures, stored_
 from newsmill.jobs.ingest.pages import with_manifest
 from newsmill.lake import schemas
 from newsmill.recipe.model import Recipe, Text
+from newsmill.rows import Row
 from newsmill.spark.session import task_progress
 from newsmill.spark.tables import Tables, broadcast_if_small, checkpoint, no_rows
 
@@ -24,6 +27,7 @@ class Curated(NamedTuple):
     articles: DataFrame
     rejects: DataFrame
     duplicates: DataFrame
+    boilerplate: list[Row]
 
 
 def curate(
@@ -31,12 +35,18 @@ def curate(
 ) -> Curated:
     """Filters, deduplicates and labels. `functions` are the user's filters that were handed to `Pipeline`."""
     judged = with_own_verdicts(with_verdict(pages, recipe), recipe.filters.reject, functions or {})
-    passed = with_text_style(judged.where(F.col("reason").isNull()), recipe.text)
-    compared = passed.where(~F.col("as_is"))
+    judged = with_text_style(judged, recipe.text)
+    is_compared = F.col("reason").isNull() & ~F.col("as_is")
+    boilerplate = []
+    if recipe.leaks.boilerplate:
+        boilerplate = find_boilerplate(judged.where(is_compared), recipe.leaks.min_share)
+        judged = with_teasers_rejected(judged, boilerplate)
+    passed = judged.where(F.col("reason").isNull())
+    compared = judged.where(is_compared)
     if compared.isEmpty():
         duplicates = no_rows(pages.sparkSession, schemas.DUPLICATES)
     else:
-        duplicates = find_duplicates(compared, recipe.dedup, sign).transform(checkpoint)
+        duplicates = find_duplicates(compared, recipe.dedup, sign, boilerplate_masks(boilerplate)).transform(checkpoint)
     as_duplicate = duplicates.select(
         "id", F.lit("dedup").alias("stage"), F.concat(F.lit("duplicate_"), "kind").alias("reason")
     )
@@ -45,10 +55,13 @@ def curate(
         .select(schemas.REJECTS.names)
         .unionByName(pages.select("id", "url").join(as_duplicate, "id"))
     )
-    articles = with_labels(
-        passed.join(broadcast_if_small(duplicates.select("id"), duplicates.count()), "id", "left_anti"), recipe
-    )
-    return Curated(articles, rejects, duplicates.select(schemas.DUPLICATES.names))
+    count = duplicates.count()
+    articles = with_labels(passed.join(broadcast_if_small(duplicates.select("id"), count), "id", "left_anti"), recipe)
+    if recipe.dedup.keep == "earliest":
+        shared = of_unknown_origin(pages, duplicates).withColumn("is_shared", F.lit(True))
+        articles = articles.join(broadcast_if_small(shared, count), "id", "left")
+        articles = articles.withColumn("source", F.when(F.col("is_shared").isNull(), F.col("source"))).drop("is_shared")
+    return Curated(articles, rejects, duplicates.select(schemas.DUPLICATES.names), boilerplate)
 
 
 def with_text_style(pages: DataFrame, style: Text) -> DataFrame:
@@ -60,14 +73,15 @@ def with_text_style(pages: DataFrame, style: Text) -> DataFrame:
 
 
 def run(tables: Tables, recipe: Recipe, functions: Mapping[str, bytes], *, reuse_signatures: bool) -> dict[str, Any]:
-    """Writes the three tables and returns what `status` says of them."""
+    """Writes the four tables and returns what `status` says of them."""
     with task_progress(tables.spark, "curate"):
         pages = with_manifest(tables)
         require_columns(pages, recipe)
         curated = curate(pages, recipe, partial(stored_signatures, tables, reuse=reuse_signatures), functions)
         rejects = curated.rejects.transform(checkpoint)
-        for name, rows in curated._replace(rejects=rejects)._asdict().items():
+        for name, rows in (("articles", curated.articles), ("rejects", rejects), ("duplicates", curated.duplicates)):
             tables.overwrite(name, rows)
+        tables.lake.write_rows("boilerplate", pa.Table.from_pylist(curated.boilerplate, schemas.BOILERPLATE))
         reasons = rejects.groupBy("stage", "reason").count().orderBy(F.desc("count"), "reason").collect()
         articles = tables.read_latest("articles")
         return {

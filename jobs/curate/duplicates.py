@@ -3,6 +3,7 @@
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
+from newsmill.dataset.masks import Masks
 from newsmill.jobs.curate.near_duplicates import near_duplicates
 from newsmill.jobs.curate.signatures import Signer, computed_signatures, text_hash
 from newsmill.recipe.model import Dedup
@@ -12,9 +13,11 @@ from newsmill.spark.tables import checkpoint
 METADATA = ("headline", "brief", "category", "authors", "published", "keywords", "comments")
 
 
-def find_duplicates(pages: DataFrame, settings: Dedup, sign: Signer = computed_signatures) -> DataFrame:
+def find_duplicates(
+    pages: DataFrame, settings: Dedup, sign: Signer = computed_signatures, boilerplate: Masks | None = None
+) -> DataFrame:
     """Rows of the `duplicates` table."""
-    keys = _keys(pages).transform(checkpoint)
+    keys = _keys(pages, settings).transform(checkpoint)
     signatures = sign(pages, keys.select("id", "input_file", "content_hash"))
     first_capture = F.struct(F.col("captured_at").isNull(), "captured_at", "id")
     keys = _with_winner(keys.drop("input_file"), "same_url", F.col("article_key"), first_capture)
@@ -29,15 +32,31 @@ def find_duplicates(pages: DataFrame, settings: Dedup, sign: Signer = computed_s
     captures = _losers(keys, "same_url", "url", None)
     copies = _losers(keys, "same_content", "content", 1.0)
     distinct = keys.where(is_first & (F.col("same_content") == F.col("id")))
-    return _followed_by(_followed_by(captures, copies), near_duplicates(distinct, pages, signatures, settings))
+    near = near_duplicates(distinct, pages, signatures, settings, boilerplate or Masks())
+    return _followed_by(_followed_by(captures, copies), near)
 
 
-def _keys(pages: DataFrame) -> DataFrame:
+def of_unknown_origin(pages: DataFrame, duplicates: DataFrame) -> DataFrame:
+    """The `id` of each kept article that another outlet carries too, and may have published first."""
+    facts = pages.select("id", "source", "published")
+    pairs = duplicates.join(facts.toDF("id", "its_source", "its_published"), "id").drop("id")
+    pairs = pairs.withColumnRenamed("kept_id", "id").join(facts, "id")
+    ours, theirs = F.col("published"), F.col("its_published")
+    # Midnight stands for a day without a time.
+    is_timed = (ours > ours.cast("date").cast("timestamp_ntz")) & (theirs > ours)
+    is_first = is_timed | (theirs.cast("date") > ours.cast("date"))
+    is_unknown = (F.col("source") != F.col("its_source")) & ~F.coalesce(is_first, F.lit(False))
+    return pairs.where(is_unknown).select("id").distinct()
+
+
+def _keys(pages: DataFrame, settings: Dedup) -> DataFrame:
     metadata = sum((F.col(name).isNotNull().cast("int") for name in METADATA), F.lit(0))
-    # The lowest rank stays: most metadata, then the longest, then the lowest id.
-    rank = F.struct((-metadata).alias("metadata"), (-F.col("content_length")).alias("length"), "id")
+    # The lowest rank stays: the earliest, then the one with most metadata, then the longest, then the lowest id.
+    time = [F.col("published").isNull().alias("is_undated"), F.col("published")] if settings.keep == "earliest" else []
+    rank = F.struct(*time, (-metadata).alias("metadata"), (-F.col("content_length")).alias("length"), F.col("id"))
     hashes = (text_hash(name).alias(f"{name}_hash") for name in TEXTS)
-    return pages.select("id", "input_file", "article_key", "captured_at", "content_length", rank.alias("rank"), *hashes)
+    columns = ("id", "input_file", "article_key", "captured_at", "content_length")
+    return pages.select(*columns, rank.alias("rank"), F.hash("source").alias("source_hash"), *hashes)
 
 
 def _with_winner(keys: DataFrame, name: str, key: Column, rank: Column) -> DataFrame:

@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 
 from newsmill.lake import schemas
 from newsmill.spark.tables import Tables, broadcast_if_small, checkpoint, spark_schema
-from newsmill.udfs.dedup.shingles import buckets_and_sketches
+from newsmill.udfs.dedup.shingles import sign
 
 Signer = Callable[[DataFrame, DataFrame], DataFrame]
 """Given pages, and the `id`, `input_file` and `content_hash` of each, returns at least their signatures."""
@@ -20,13 +20,13 @@ def text_hash(name: str) -> Column:
 
 
 def computed_signatures(pages: DataFrame, _hashes: DataFrame) -> DataFrame:
-    def sign(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    def sign_each(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for part in parts:
-            signed = buckets_and_sketches(part["content"].to_pylist())
+            signed = sign(part["content"].to_pylist())
             yield pa.record_batch([part["content_hash"], *signed], schemas.SIGNATURES)
 
     texts = pages.select(text_hash("content").alias("content_hash"), "content")
-    return texts.mapInArrow(sign, spark_schema(schemas.SIGNATURES)).dropDuplicates(["content_hash"])
+    return texts.mapInArrow(sign_each, spark_schema(schemas.SIGNATURES)).dropDuplicates(["content_hash"])
 
 
 def stored_signatures(tables: Tables, pages: DataFrame, hashes: DataFrame, *, reuse: bool) -> DataFrame:

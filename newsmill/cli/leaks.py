@@ -5,11 +5,14 @@ from argparse import Namespace
 from tabulate import tabulate
 
 from newsmill.cli.shared import Commands, add_command, pipeline_of, show
+from newsmill.dataset.masks import RESIDUAL_REASON
+from newsmill.dataset.residuals import MEANING, format_residuals, residuals
 from newsmill.io.printing import printable
 from newsmill.rows import Result
 
 SHOWN_PER_CLASS = 8
 SHOWN_CLASSES = 20
+SHOWN_RESIDUALS = 15
 
 
 def add_commands(commands: Commands) -> None:
@@ -26,7 +29,7 @@ def _leaks(args: Namespace) -> None:
 def _format_audit(result: Result) -> str:
     classes: dict[tuple[str, str], list[Result]] = {}
     for leak in result["leaks"]:
-        if leak["action"] != "keep" or leak["decided_by"] == "user":
+        if leak["reason"] != RESIDUAL_REASON or leak["decided_by"] == "user":
             classes.setdefault((leak["task"] or "", leak["label"] or ""), []).append(leak)
     shown = [
         (task, printable(label, 25), leak["action"], leak["documents"], printable(leak["phrase"], 60), leak["reason"])
@@ -37,8 +40,11 @@ def _format_audit(result: Result) -> str:
     parts = [
         tabulate(shown, ["task", "class", "action", "articles", "phrase", "why"], disable_numparse=True)
         if shown
-        else "No giveaways were found."
+        else "The audit found no template and no outlet's name."
     ]
+    if left := residuals(result["leaks"]):
+        parts.append(f"{MEANING} The strongest of {len(left):,}:")
+        parts.append(format_residuals(left[:SHOWN_RESIDUALS]))
     parts.append(format_probes(result["probes"]))
     parts.append(
         f"All {total:,} decisions are in {result['file']}, which you may edit, and with examples in the table `leaks`."

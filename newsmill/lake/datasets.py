@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
 import yaml
@@ -10,6 +11,7 @@ from tabulate import tabulate
 
 from newsmill import __version__
 from newsmill.dataset.masks import Masks
+from newsmill.dataset.residuals import MEANING, format_residuals, residuals
 from newsmill.errors import NewsmillError
 from newsmill.io.atomic import atomic_write
 from newsmill.lake.lake import Lake
@@ -54,7 +56,6 @@ def write_card(lake: Lake, version: str, recipe: Recipe, assignment: dict[str, A
     settings = recipe.model_dump(
         mode="json", include={"language", "tasks", "text", "filters", "labels", "dedup", "leaks", "split"}
     )
-    masking = f"Giveaways are masked or removed, as `{PREPARATION}` lists." if masks else "Nothing is masked."
     card = f"""---
 {yaml.safe_dump(header)}---
 
@@ -63,10 +64,15 @@ def write_card(lake: Lake, version: str, recipe: Recipe, assignment: dict[str, A
 Made by newsmill {__version__} with the recipe `{recipe.name}`,
 from version {lake.state.tables["articles"]} of the Delta table `articles`.
 Split method: {assignment["method"]}. The small subsets repeat rows of `train` and `test`.
-{masking}
 {recipe.description}
 
 {tabulate(table, ["Folder", "Rows", "First day", "Last day"], "github")}
+
+## Leaks
+
+{_leaks_section(lake, masks)}
+
+## Use
 
 `gender`, where present, describes the form of the name in a byline. It says nothing about a person, is sometimes wrong,
 and must not be used to label individuals.
@@ -79,6 +85,22 @@ The text belongs to its publishers. Check their terms before you pass it on.
 {yaml.safe_dump(settings, allow_unicode=True, sort_keys=False)}```
 """
     lake.replace_file(f"datasets/{version}/{CARD}", card.encode())
+
+
+def _leaks_section(lake: Lake, masks: Masks) -> str:
+    masking = f"What `{PREPARATION}` lists is masked or removed." if masks else "Nothing is masked."
+    audit = lake.state.stages.get("leaks")
+    if not (audit and audit.summary["applied"]):
+        return f"{masking} No audit was applied, so what still gives the labels away was not measured."
+    scores = [
+        f"A probe's macro F1 for `{task}` is {probe['f1_before']:.3f} before that, and {probe['f1_after']:.3f} after."
+        for task, probe in audit.summary["probes"].items()
+        if probe["f1_before"] is not None and probe["f1_after"] is not None
+    ]
+    left = residuals(lake.read_rows("leaks"))
+    # Indented as code, so that Markdown shows the pages' words as they are.
+    listing = [f"\n{MEANING}\n", indent(format_residuals(left), "    ")] if left else []
+    return "\n".join([masking, *scores, *listing])
 
 
 def written_versions(lake: Lake) -> list[str]:

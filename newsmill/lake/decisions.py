@@ -19,6 +19,7 @@ HEADER = """\
 # What to do with each phrase when the dataset is written: mask (with [SOURCE]), remove or keep.
 # Change an action or add a line, then run `newsmill leaks --apply`. Your decisions outlast every later audit;
 # delete the line to take one back. Case, spacing and the values of numbers do not matter, and ¶ is the edge of a line.
+# In a template, <s> and </s> are the edges of a sentence, <...> is any words, and case does matter.
 """
 
 

@@ -127,7 +127,12 @@ class Lake:
     def write_rows(self, table: str, rows: pa.Table, replacing: str | None = None) -> None:
         """Overwrite a small table, or the part of it that matches `replacing`, without Spark."""
         write_deltalake(
-            self.table_path(table), rows, mode="overwrite", predicate=replacing, storage_options=self.delta_options()
+            self.table_path(table),
+            rows,
+            mode="overwrite",
+            schema_mode=None if replacing else "overwrite",
+            predicate=replacing,
+            storage_options=self.delta_options(),
         )
 
     @contextmanager

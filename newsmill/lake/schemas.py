@@ -54,6 +54,7 @@ PAGES = pa.schema(
         "comments": pa.int32(),
         "other_columns": pa.map_(TEXT, TEXT),
         "field_sources": pa.map_(TEXT, TEXT),
+        "site_names": NAMES,
     }
     | MEASUREMENTS
 )
@@ -96,7 +97,17 @@ def extra_columns(tasks: Iterable[str]) -> list[str]:
 
 REJECTS = pa.schema({"id": TEXT, "url": TEXT, "stage": TEXT, "reason": TEXT})
 DUPLICATES = pa.schema({"id": TEXT, "kept_id": TEXT, "kind": TEXT, "similarity": pa.float64()})
-SIGNATURES = pa.schema({"content_hash": pa.int64(), "buckets": pa.list_(pa.int64()), "sketch": pa.binary()})
+SIGNATURES = pa.schema(
+    {
+        "content_hash": pa.int64(),
+        "buckets": pa.list_(pa.int64()),
+        "sketch": pa.binary(),
+        "passages": pa.list_(pa.int64()),
+    }
+)
+BOILERPLATE = pa.schema(
+    {"source": TEXT, "phrase": TEXT, "reason": TEXT, "documents": pa.int64(), "share": pa.float64(), "example": TEXT}
+)
 LEAKS = pa.schema(
     {
         "phrase": TEXT,
@@ -109,6 +120,8 @@ LEAKS = pa.schema(
         "reason": TEXT,
         "decided_by": TEXT,
         "applied": pa.bool_(),
+        "share": pa.float64(),
+        "other_share": pa.float64(),
     }
 )
 ASSIGNMENTS = pa.schema({"id": TEXT, "split": TEXT, "reason": TEXT} | dict.fromkeys(SUBSETS, pa.bool_()))

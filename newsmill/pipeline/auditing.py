@@ -1,6 +1,6 @@
 """The stage `leaks`: when the audit runs, and which masks the dataset then gets."""
 
-from newsmill.dataset.masks import NAME_REASON, Masks, configured_masks
+from newsmill.dataset.masks import NAME_REASON, SPELLING_REASON, Masks, configured_masks
 from newsmill.hashing import fingerprint
 from newsmill.lake import decisions
 from newsmill.lake.freshness import revision_of, stage_inputs
@@ -58,7 +58,7 @@ def masks_to_apply(work: Workspace) -> Masks:
 
 def _as_already_decided(decision: Row) -> Row:
     """The audit grows no template on a phrase that the user masks, just as on one that the user keeps."""
-    is_phrase_mask = decision["action"] == "mask" and decision["reason"] != NAME_REASON
+    is_phrase_mask = decision["action"] == "mask" and decision["reason"] not in (NAME_REASON, SPELLING_REASON)
     return decision | {"action": "keep"} if is_phrase_mask else decision
 
 

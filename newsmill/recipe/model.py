@@ -110,10 +110,13 @@ class Labels(Settings):
 class Dedup(Settings):
     min_similarity: Share = 0.5
     near_similarity: Annotated[float, Field(ge=0.4, le=1)] | None = 0.65
+    containment: Annotated[float, Field(ge=0.4, le=1)] | None = 0.7
+    keep: Literal["earliest", "fullest"] = "earliest"
 
 
 class Leaks(Settings):
     mask_names: bool = True
+    boilerplate: bool = True
     audit: bool = True
     min_share: Share = 0.015
     rows_per_class: Annotated[int, Field(ge=10, le=10_000)] = 1000

@@ -5,6 +5,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader
 
 from newsmill import __version__
+from newsmill.dataset.residuals import MEANING, residuals
 from newsmill.evaluation import board
 from newsmill.evaluation.entries import Subset, with_distinct_titles
 from newsmill.lake.lake import Lake
@@ -34,6 +35,8 @@ def render_report(lake: Lake, status: dict[str, Any], statistics: dict[str, Any]
         statistics=statistics,
         with_text=with_text,
         leaks=[leak for leak in lake.read_rows("leaks") if leak["action"] != "keep"] if status["audit"] else [],
+        residuals=residuals(lake.read_rows("leaks")) if status["audit"] else [],
+        residuals_meaning=MEANING,
         boards=_boards(lake, runs),
         runs={run.run: run for run in runs},
         curves={run.run: drawing for run in runs if (drawing := figures.curve(run.details.get("curve", [])))},

@@ -65,7 +65,7 @@ def sample_pages() -> Iterator[Page]:
         recaptured, syndicated, edited = articles[number * 60 : number * 60 + 3]
         gallery, foreign, brief, paid, copy, update = (page(ARTICLES + number * 6 + offset) for offset in range(6))
         yield replace(recaptured, path=f"{recaptured.path}?utm_source=feed", days_to_capture=40)
-        yield replace(copy, story=syndicated.story, published=syndicated.published)
+        yield replace(copy, story=syndicated.story, published=syndicated.published + timedelta(days=1))
         yield replace(update, story=replace(edited.story, paragraphs=(*edited.story.paragraphs, "Updated at noon.")))
         yield replace(gallery, story=replace(gallery.story, headline=f"Gallery: {gallery.story.headline}"))
         yield replace(foreign, story=replace(foreign.story, paragraphs=writer.foreign_paragraphs()))

@@ -1,16 +1,19 @@
 """A text as a set of hashed word pairs, and the MinHash signature that stands for that set."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 
+from newsmill.udfs.dedup.passages import passages
 from newsmill.udfs.text.tokens import (
     BREAK,
     DIGIT,
     SYMBOL,
     Positions,
+    Tokens,
+    character_kinds,
     chunks,
     extended,
     mixed,
@@ -32,40 +35,68 @@ _MULTIPLIERS = (mixed(np.arange(1, MINHASHES + 1, dtype=np.uint64)) >> np.uint64
 
 
 def shingle_sets(texts: Sequence[str]) -> pa.ListArray:
-    parts = map(_shingles, chunks(texts))
+    parts = (_shingles(tokenize(chunk, whole_words=True)) for chunk in chunks(texts))
     return pa.concat_arrays([_as_lists(shingles.view(np.int32), starts) for shingles, starts in parts])
 
 
 def signatures(texts: Sequence[str]) -> npt.NDArray[np.uint32]:
     """Two signatures agree in a place with a chance equal to the texts' Jaccard similarity."""
-    smallest = [
-        np.stack([np.minimum.reduceat(shingles * multiplier, starts) for multiplier in _MULTIPLIERS], axis=1)
-        for shingles, starts in map(_shingles, chunks(texts))
-    ]
-    return np.concatenate(smallest)
+    return np.concatenate([_signatures(tokenize(chunk, whole_words=True)) for chunk in chunks(texts)])
 
 
-def buckets_and_sketches(texts: Sequence[str]) -> tuple[pa.ListArray, pa.BinaryArray]:
-    """The buckets are a hash of each band of the signature, followed by its first few single values.
+def sign(texts: Sequence[str]) -> tuple[pa.ListArray, pa.BinaryArray, pa.ListArray]:
+    """Buckets, sketches and passages. The buckets are a hash of each band of the signature, and a few single values.
 
-    Lakes store both, so a change here needs a new name for the column.
+    Lakes store them, so a change here needs a new name for a column.
     """
-    values = signatures(texts).astype(np.uint64)
+    parts, passage_lists = [], []
+    for chunk in chunks(texts):
+        tokens = tokenize(chunk, whole_words=True)
+        hashes, starts = passages(tokens, len(chunk))
+        parts.append(_signatures(tokens))
+        passage_lists.append(_as_lists(hashes.view(np.int64), starts))
+    values = np.concatenate(parts).astype(np.uint64)
     bands = np.arange(BANDS, dtype=np.uint64)
     for part in np.split(values, MINHASHES_PER_BAND, axis=1):
         bands = extended(bands, mixed(part))
     keys = np.hstack([bands, values[:, :SINGLE_MINHASHES]]).view(np.int64)
     sketches = values[:, SINGLE_MINHASHES:][:, :SKETCH_BYTES].astype(np.uint8)
-    return _as_lists(keys.ravel(), np.arange(len(texts)) * keys.shape[1]), pa.array(map(bytes, sketches), pa.binary())
+    buckets = _as_lists(keys.ravel(), np.arange(len(texts)) * keys.shape[1])
+    return buckets, pa.array(map(bytes, sketches), pa.binary()), pa.concat_arrays(passage_lists)
+
+
+def subjects_and_words(headlines: Sequence[str], contents: Sequence[str]) -> tuple[pa.ListArray, pa.ListArray]:
+    """For each article, the words of its headline that its content repeats, and all its words. Figures are left out."""
+    subjects, words = [], []
+    for headline, content in zip(_words(headlines), _words(contents), strict=True):
+        distinct, counts = np.unique(content, return_counts=True)
+        subjects.append(np.intersect1d(headline, distinct[counts > 1]))
+        words.append(np.union1d(headline, distinct))
+    return pa.array(subjects, pa.list_(pa.int32())), pa.array(words, pa.list_(pa.int32()))
+
+
+def _words(texts: Sequence[str]) -> Iterator[npt.NDArray[np.int32]]:
+    for chunk in chunks(texts):
+        tokens = tokenize(chunk, whole_words=True)
+        is_figure = (tokens.kinds == DIGIT) & (
+            character_kinds().take(tokens.codes[tokens.ends - 1], mode="clip") == DIGIT
+        )
+        places = np.flatnonzero((tokens.kinds > SYMBOL) & ~is_figure)
+        hashes = (tokens.hashes[places] >> np.uint64(32)).astype(np.uint32).view(np.int32)
+        yield from np.split(hashes, np.searchsorted(tokens.rows[places], np.arange(1, len(chunk))))
+
+
+def _signatures(tokens: Tokens) -> npt.NDArray[np.uint32]:
+    shingles, starts = _shingles(tokens)
+    return np.stack([np.minimum.reduceat(shingles * multiplier, starts) for multiplier in _MULTIPLIERS], axis=1)
 
 
 def _as_lists(values: npt.NDArray[np.signedinteger], starts: Positions) -> pa.ListArray:
     return pa.ListArray.from_arrays(np.append(starts, len(values)).astype(np.int32), values)
 
 
-def _shingles(texts: Sequence[str]) -> tuple[npt.NDArray[np.uint32], Positions]:
+def _shingles(tokens: Tokens) -> tuple[npt.NDArray[np.uint32], Positions]:
     """Each text's distinct shingles, and where they begin. Case, punctuation and the values of numbers are ignored."""
-    tokens = tokenize(texts)
     words = np.flatnonzero((tokens.kinds != BREAK) & (tokens.kinds != SYMBOL))
     # "1 250,5" and "980" are each one number.
     is_number, rows = tokens.kinds[words] == DIGIT, tokens.rows[words]
@@ -73,7 +104,7 @@ def _shingles(texts: Sequence[str]) -> tuple[npt.NDArray[np.uint32], Positions]:
     hashes, positions = ngrams(tokens.folded[words], tokens.rows[words], WORDS_PER_SHINGLE)
     rows = tokens.rows[words][positions]
     # A text too short for a pair is one shingle, which only the same tokens match.
-    short = np.flatnonzero(np.bincount(rows, minlength=len(texts)) == 0)
+    short = np.flatnonzero(np.bincount(rows, minlength=tokens.rows[-1] + 1) == 0)
     whole = np.add.reduceat(tokens.hashes, run_starts(tokens.rows))[short]
     keys = np.append(rows, short).astype(np.uint64) << np.uint64(32) | mixed(np.append(hashes, whole)) >> np.uint64(32)
     keys.sort()

@@ -45,6 +45,7 @@ class Extraction:
     keywords: list[str] | None = None
     comments: int | None = None
     field_sources: dict[str, str] | None = None
+    site_names: list[str] | None = None
 
 
 class Extractor:
@@ -113,6 +114,7 @@ class Extractor:
             published=published,
             keywords=fields.names("keywords"),
             comments=fields.count("comments"),
+            site_names=list(dict.fromkeys(filter(None, map(normalize_line, metadata.site_names)))) or None,
             # Last, because reading it changes the tree.
             content=fields.paragraphs("content"),
             field_sources=fields.sources,

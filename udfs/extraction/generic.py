@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborHTMLParser
 
 from newsmill.udfs.extraction.blocks import Block, FlatPage, flatten
-from newsmill.udfs.extraction.metadata import Candidate, Metadata
+from newsmill.udfs.extraction.metadata import TITLE_SUFFIX, Candidate, Metadata
 from newsmill.udfs.extraction.structure import find_structure, length_of, letters_of
 from newsmill.udfs.extraction.text import line
 from newsmill.udfs.urls.keys import host_of
@@ -24,7 +24,6 @@ MODIFIED = re.compile(
 )
 DATE_IN_URL = re.compile(r"(?<!\d)((?:19|20)\d\d)([/-]?)(0[1-9]|1[0-2])\2([0-3]\d)(?!\d)")
 ARTICLE_URL = re.compile(r"\d{5}|(?:[-_][^\W_]+){3}[^/]*/?$")
-TITLE_SUFFIX = re.compile(r"\s+[|–—·•-]\s+(?!.*\s[|–—·•-]\s)(.{2,40})$")
 PAYWALL_NAMES = re.compile(r"pay-?wall|premium-(?:wall|lock|gate)|subscri\w+-(?:only|wall|required)|(?<![a-z])locked")
 MIN_BODY_LENGTH = 140
 MIN_UNDECLARED_LENGTH = 400

@@ -1,6 +1,7 @@
 """What a page says about itself in JSON-LD, meta tags and microdata."""
 
 import json
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -36,6 +37,8 @@ MICRODATA = {
     "published": "[itemprop~=datePublished]",
     "category": "[itemprop~=articleSection]",
 }
+TITLE_SUFFIX = re.compile(r"\s+[|–—·•-]\s+(?!.*\s[|–—·•-]\s)(.{2,40})$")
+MAX_SITE_NAME_LENGTH = 60
 ARTICLE_TYPE_ENDINGS = ("Article", "BlogPosting")
 
 
@@ -71,6 +74,14 @@ class Metadata:
     @property
     def site_name(self) -> str | None:
         return next(iter(self._tags.get("og:site_name", ())), None)
+
+    @property
+    def site_names(self) -> list[str]:
+        """What the page may call its site. The end of a title may as well be a section."""
+        title = self._tree.head and self._tree.head.css_first("title")
+        suffix = title and TITLE_SUFFIX.search(title.text().strip()[-2 * MAX_SITE_NAME_LENGTH :])
+        names = (self.site_name, *self._names(self._article.get("publisher"))[:1], suffix[1] if suffix else None)
+        return [name for name in names if name and len(name) <= MAX_SITE_NAME_LENGTH]
 
     @property
     def language(self) -> str | None:

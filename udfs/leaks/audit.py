@@ -1,23 +1,23 @@
-"""Audits one class: proposes masks, applies them, and looks again until it finds nothing more."""
+"""Audits one class once its sites' boilerplate is gone: proposes further masks, and lists what still gives it away."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from newsmill.dataset.masks import BYLINE, NAME_REASON, SIGNATURE, Masks
-from newsmill.rows import TEXTS, Row
+from newsmill.dataset.masks import BYLINE, NAMESAKE_REASON, RESIDUAL_REASON, SIGNATURE, Masks, is_template
+from newsmill.rows import Row
+from newsmill.udfs.leaks import outlets
+from newsmill.udfs.leaks.boilerplate import learn, without_copies
 from newsmill.udfs.leaks.masker import Masker, cached_masker, signature_of, without_byline
-from newsmill.udfs.leaks.phrases import PhraseFinder, covered, phrase_hashes
-from newsmill.udfs.leaks.suspects import MIN_LIFT, SIGNIFICANT, Contrast, Corpus, Suspect
-from newsmill.udfs.leaks.verdicts import Verdict, judge, may_be_content, outlet_name
-from newsmill.udfs.text.tokens import BREAK, Tokens
+from newsmill.udfs.leaks.phrases import covered
+from newsmill.udfs.leaks.sample import Sample
+from newsmill.udfs.leaks.suspects import MIN_LIFT, SIGNIFICANT, Contrast, Corpus, Suspect, association, whole_text
+from newsmill.udfs.leaks.teasers import holds
+from newsmill.udfs.leaks.templates import TemplateFinder
 
-MAX_ROUNDS = 8
 MIN_DOCUMENTS = 4
-MAX_PHRASE_LENGTH = 600
-TOPIC_WORDS_SHOWN = 5
-MAX_RECURRING_SHARE = 0.35
-"""Where more of a class's text recurs, as in market or match reports, set sentences are the content itself."""
+MAX_NAMES = 4
+RESIDUALS_LISTED = 5
 
 
 def masked_field(masker: Masker, rows: Sequence[Row], field: str) -> list[str | None]:
@@ -29,93 +29,115 @@ class Auditor:
 
     def __init__(self, task: str, background: Sequence[Row], masks: Masks, min_share: float) -> None:
         self._task, self._masks, self._min_share = task, masks, min_share
-        self._background, self._labels = {}, {}
-        for field in TEXTS:
-            texts = masked_field(cached_masker(masks), background, field)
-            self._background[field] = Corpus(texts)
-            self._labels[field] = np.array([row["label"] for row, text in zip(background, texts, strict=True) if text])
+        self._rows = cached_masker(masks).apply_to_rows(background)
+        self._background = Corpus(self._rows)
+        self._labels = np.array([row["label"] for row in background])
 
-    def audit(self, label: str, rows: Sequence[Row]) -> list[Row]:
-        """Rows of the `leaks` table."""
-        found = {leak["phrase"]: leak for leak in self._byline(rows)}
-        seen = {
-            phrase_hashes(phrase).tobytes() for phrase in (*self._masks.keep, *self._masks.mask, *self._masks.remove)
-        }
-        topics: list[Row] = []
-        for field in TEXTS:
-            is_other = self._labels[field] != label
-            for _ in range(MAX_ROUNDS if is_other.any() else 0):
-                masker = cached_masker(self._masks).with_masks(self._masks.with_decisions(found.values()))
-                contrast = Contrast(Corpus(masked_field(masker, rows, field)), self._background[field], is_other)
-                if not contrast.own.texts:
-                    break
-                proposed, honest = self._round(contrast, label, field, seen)
-                topics = honest if field == "content" else topics
-                if not proposed and field == "content" and SIGNATURE not in found:
-                    proposed = list(self._signature(contrast))
-                if not proposed:
-                    break
-                found = {leak["phrase"]: leak for leak in proposed} | found
-        return [leak | {"task": self._task, "label": label} for leak in (*found.values(), *topics)]
+    def audit(self, label: str, rows: Sequence[Row], boilerplate: Sequence[Row] = ()) -> list[Row]:
+        """Rows of the `leaks` table. `boilerplate` is what that table holds for the label, if it is a source."""
+        found = list(self._byline(rows))
+        if (self._labels != label).any():
+            if self._task == "source":
+                found += self._names(label, rows, boilerplate)
+                found += self._namesakes(rows, found)
+            found += self._templates(label, self._cleaned(rows, found))
+            found += self._signature(label, self._cleaned(rows, found))
+        return [leak | {"task": self._task, "label": label} for leak in found]
 
-    def _round(self, contrast: Contrast, label: str, field: str, seen: set[bytes]) -> tuple[list[Row], list[Row]]:
-        tokens = contrast.own.tokens
-        min_documents = max(MIN_DOCUMENTS, int(self._min_share * len(contrast.own.texts)))
-        seeds = contrast.seeds(min_documents, ~PhraseFinder(self._masks.protected).find(tokens))
+    def residuals(self, label: str, rows: Sequence[Row]) -> list[Row]:
+        """The phrases that say most about the class when all the masks are applied."""
+        contrast = self._contrast(label, self._cleaned(rows, []))
+        found, is_listed = list[Row](), np.zeros(len(contrast.own.tokens), bool)
+        for seed in contrast.seeds(self._min_documents(rows)) if contrast.is_other.any() else ():
+            if len(found) < RESIDUALS_LISTED and is_listed[seed.firsts + seed.length // 2].mean() < 0.5:
+                suspect = seed.grown(self._min_documents(rows), 0.9)
+                is_listed |= covered(contrast.own.tokens, suspect.firsts, suspect.length)
+                found.append(_leak(suspect, "keep", RESIDUAL_REASON) | {"task": self._task, "label": label})
+        return found
 
-        def is_new(verdict: Verdict) -> bool:
-            key = tokens.folded[verdict.suspect.span].tobytes()
-            if key in seen or len(verdict.suspect.phrase) > MAX_PHRASE_LENGTH:
-                return False
-            seen.add(key)
-            return True
+    def _min_documents(self, rows: Sequence[Row]) -> int:
+        return max(MIN_DOCUMENTS, int(self._min_share * len(rows)))
 
-        # Names come first, because the templates around them are easier to see once all their forms are one token.
-        names = (outlet_name(seed, label) for seed in seeds if self._task == "source")
-        if name := next(filter(is_new, filter(None, names)), None):
-            return [_leak(name.suspect, "mask", NAME_REASON)], []
+    def _masker(self, found: Sequence[Row]) -> Masker:
+        masker = cached_masker(self._masks)
+        return masker.with_masks(self._masks.with_decisions(found)) if found else masker
 
-        verdicts, honest, is_taken = list[Verdict](), list[Row](), np.zeros(len(tokens), bool)
-        is_formulaic = field == "content" and contrast.own.recurring_share(min_documents) > MAX_RECURRING_SHARE
-        for seed in seeds:
-            if (is_taken[seed.firsts] & is_taken[seed.firsts + seed.length - 1]).mean() > 0.9 and seed.length > 2:
-                continue
-            judged = judge(seed, seed.grown(min_documents), field, self._task == "source")
-            judged = [verdict for verdict in judged if not (is_formulaic and may_be_content(verdict))]
-            for verdict in filter(is_new, judged):
-                verdicts.append(verdict)
-                is_taken |= covered(tokens, verdict.suspect.firsts, verdict.suspect.length)
-            if not judged and seed.length == 1 and tokens.is_word[seed.firsts[0]] and len(honest) < TOPIC_WORDS_SHOWN:
-                honest.append(_leak(seed, "keep", "topic word"))
-        return [_leak(suspect, "remove", reason) for suspect, reason in _needed(verdicts, tokens)], honest
+    def _cleaned(self, rows: Sequence[Row], found: Sequence[Row]) -> list[Row]:
+        return self._masker(found).apply_to_rows(rows)
+
+    def _contrast(self, label: str, rows: Sequence[Row]) -> Contrast:
+        return Contrast(Corpus(rows), self._background, self._labels != label)
+
+    def _names(self, label: str, rows: Sequence[Row], boilerplate: Sequence[Row]) -> list[Row]:
+        """One at a time, since masking a name takes its other forms and its parts with it."""
+        templates = [(row["phrase"], row["documents"]) for row in boilerplate if is_template(row["phrase"])]
+        declared = [row["phrase"] for row in boilerplate if not is_template(row["phrase"])]
+        found, min_documents = list[Row](), self._min_documents(rows)
+        while len(found) < MAX_NAMES:
+            contrast = self._contrast(label, self._cleaned(rows, found))
+            names = [
+                *outlets.declared_names(contrast, declared),
+                *outlets.names_in_text(contrast.seeds(min_documents), label, templates, min_documents),
+            ]
+            seen = {*self._masks.keep, *(leak["phrase"] for leak in found)}
+            if not (names := [name for name in names if name[0].phrase not in seen]):
+                break
+            suspect, reason = names[0]
+            found.append(_leak(suspect, "mask", reason))
+        return found
+
+    def _namesakes(self, rows: Sequence[Row], found: Sequence[Row]) -> list[Row]:
+        original = Sample(rows)
+        names = self._masker(found).find_names(original.tokens)
+        return [
+            leak_row(phrase, 0, articles, example, "keep", NAMESAKE_REASON)
+            for phrase, articles, example in outlets.namesakes(original, names, self._min_documents(rows))
+        ]
+
+    def _templates(self, label: str, rows: Sequence[Row]) -> list[Row]:
+        """Those of one section or author, which are too rare in the whole site to be known as its boilerplate."""
+        rows, found = without_copies(rows), []
+        others = [whole_text(row) for row in self._rows if row["label"] != label]
+        for template, reason, _, example in learn(rows, self._min_share):
+            finder = TemplateFinder([str(template)])
+            inside = int(holds(finder, map(whole_text, rows)).sum())
+            longest = max(template.words.split(), key=len)
+            outside = int(holds(finder, [text for text in others if longest in text]).sum())
+            leak = _tested(str(template), inside, len(rows), outside, len(others), example, reason)
+            # A template that takes nothing here meets something that the user keeps.
+            if leak and self._masker([leak]).apply_to_rows(holders := _holders(rows, longest)) != holders:
+                found.append(leak)
+        return found
 
     def _byline(self, rows: Sequence[Row]) -> Iterator[Row]:
         """The byline needs no test: it is the very thing that labels such as `gender` are made from."""
         signed = [row for row in rows if without_byline(row["content"] or "", row["authors"]) != (row["content"] or "")]
         if signed and BYLINE not in self._masks.keep:
-            yield leak_row(BYLINE, 0, len(signed), ", ".join(signed[0]["authors"]), "remove", "byline")
+            yield leak_row(BYLINE, 0, len(signed), ", ".join(signed[0]["authors"]), "mask", "byline")
 
-    def _signature(self, contrast: Contrast) -> Iterator[Row]:
-        own = list(filter(None, map(signature_of, contrast.own.texts)))
-        others = np.array([bool(signature_of(text)) for text in contrast.background.texts]) & contrast.is_other
-        score, lift = contrast.association(len(own), others.sum())
-        is_usual = len(own) >= len(contrast.own.texts) / 2
-        if is_usual and score >= SIGNIFICANT and lift >= MIN_LIFT and SIGNATURE not in self._masks.keep:
-            yield leak_row(SIGNATURE, float(score), len(own), own[0], "remove", "signature")
+    def _signature(self, label: str, rows: Sequence[Row]) -> list[Row]:
+        own = list(filter(None, (signature_of(row["content"] or "") for row in rows)))
+        others = [bool(signature_of(row["content"] or "")) for row in self._rows if row["label"] != label]
+        if len(own) < len(rows) / 2 or SIGNATURE in self._masks.keep:
+            return []
+        leak = _tested(SIGNATURE, len(own), len(rows), sum(others), len(others), own[0], "signature")
+        return [leak] if leak else []
 
 
-def _needed(verdicts: list[Verdict], tokens: Tokens) -> Iterator[Verdict]:
-    """A phrase that removes nothing beyond what shorter ones remove would only lengthen the list."""
-    is_taken = tokens.kinds == BREAK
-    for verdict in sorted(verdicts, key=lambda verdict: verdict.suspect.length):
-        span = covered(tokens, verdict.suspect.firsts, verdict.suspect.length)
-        if (span & ~is_taken).any():
-            is_taken |= span
-            yield verdict
+def _holders(rows: Sequence[Row], word: str) -> list[Row]:
+    return [row for row in rows if word in whole_text(row)]
+
+
+def _tested(phrase: str, inside: int, own: int, outside: int, others: int, example: str, reason: str) -> Row | None:
+    score, lift = association(inside, outside, own, others)
+    shares = {"share": inside / own, "other_share": outside / others}
+    is_telling = score >= SIGNIFICANT and lift >= MIN_LIFT
+    return leak_row(phrase, float(score), inside, example, "remove", reason) | shares if is_telling else None
 
 
 def _leak(suspect: Suspect, action: str, reason: str) -> Row:
-    return leak_row(suspect.phrase, suspect.association[0], suspect.documents, suspect.example, action, reason)
+    shares = {"share": suspect.documents / len(suspect.corpus.texts), "other_share": suspect.other_share}
+    return leak_row(suspect.phrase, suspect.association[0], suspect.documents, suspect.example, action, reason) | shares
 
 
 def leak_row(phrase: str, score: float, documents: int, example: str, action: str, reason: str) -> Row:

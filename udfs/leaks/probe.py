@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from newsmill.dataset.masks import MASK, Masks
+from newsmill.dataset.masks import MASK, MASKED_SENTENCE, Masks
 from newsmill.dataset.metrics import score
 from newsmill.linear.features import Frequencies, Vectorizer, inverse_document_frequency
 from newsmill.linear.solver import Block, fit_path
@@ -24,7 +24,7 @@ MAX_MASK_GAP, MAX_MASK_LIFT = 0.15, 2
 
 
 def probe(task: str, rows: Sequence[Row], masks: Masks) -> tuple[dict[str, Any], list[Row]]:
-    """The task's figures, and a row for `leaks` if the mask should go too. `rows` are training rows."""
+    """The task's figures, and a row for `leaks` if sentences with the mask should go. `rows` are training rows."""
     rows = sorted(rows, key=lambda row: (row["place"], row["label"]))
     labels, masker = [row["label"] for row in rows], cached_masker(masks)
     field = "content" if any(row["content"] for row in rows) else "headline"
@@ -36,7 +36,8 @@ def probe(task: str, rows: Sequence[Row], masks: Masks) -> tuple[dict[str, Any],
         else cleaned
     )
     has_mask = [MASK in (text or "") for text in open_texts]
-    leaks = [leak | {"task": task} for leak in _mask_leaks(has_mask, labels) if MASK not in masks.keep]
+    is_kept = MASK in masks.keep or MASKED_SENTENCE in masks.keep
+    leaks = [leak | {"task": task} for leak in _mask_leaks(has_mask, labels) if not is_kept]
     if leaks:
         cleaned = masked_field(masker.with_masks(masks.with_decisions(leaks)), rows, field)
     original = [row[field] for row in rows]
@@ -57,7 +58,8 @@ def _mask_leaks(has_mask: Sequence[bool], labels: Sequence[str]) -> list[Row]:
         chi_square, lift = association(inside, outside, size, others)
         if chi_square >= SIGNIFICANT and lift >= MAX_MASK_LIFT and inside / size - outside / others >= MAX_MASK_GAP:
             example = f"in {inside / size:.0%} of its articles, and {outside / others:.0%} of the others"
-            leaks.append(leak_row(MASK, float(chi_square), inside, example, "remove", "uneven mask") | {"label": label})
+            leak = leak_row(MASKED_SENTENCE, float(chi_square), inside, example, "remove", "uneven mask")
+            leaks.append(leak | {"label": label, "share": inside / size, "other_share": outside / others})
     return leaks
 
 

@@ -1,5 +1,6 @@
-"""Ranks a class's words, symbols and phrases by chi-square, and grows each to the whole template that it is part of."""
+"""Ranks a class's words, symbols and phrases by chi-square against the other classes."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,8 @@ import numpy as np
 import numpy.typing as npt
 
 from newsmill.dataset.masks import MASK
-from newsmill.udfs.leaks.phrases import MARK, leak_tokens
+from newsmill.rows import Row
+from newsmill.udfs.leaks.phrases import MARK, leak_tokens, phrase_hashes
 from newsmill.udfs.leaks.sentences import sentence_starts
 from newsmill.udfs.text.tokens import BREAK, LINE_EDGE, Flags, Hashes, Positions, look_up, ngrams, run_starts
 
@@ -33,11 +35,15 @@ def association(
     return (own + others) * (a * others - b * own) ** 2 / np.maximum(spread, 1), a * others / (own * (b + 0.5))
 
 
+def whole_text(row: Row) -> str:
+    return "\n".join(filter(None, (row["headline"], row["brief"], row["content"])))
+
+
 class Corpus:
     """Texts, with what the audit asks of them worked out once."""
 
-    def __init__(self, texts: Sequence[str | None]) -> None:
-        self.texts = [text for text in texts if text]
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.texts = list(map(whole_text, rows))
         self.tokens = leak_tokens(self.texts)
         self._grams: dict[int, tuple[Hashes, Positions]] = {}
 
@@ -49,13 +55,6 @@ class Corpus:
     def sentences(self) -> Positions:
         return np.cumsum(self.opens_sentence[:-1])
 
-    @cached_property
-    def places(self) -> npt.NDArray[np.float64]:
-        """How far through its text each token stands, from 0 to 1."""
-        rows = self.tokens.rows
-        places: npt.NDArray[np.float64] = (np.arange(len(rows)) - run_starts(rows)[rows]) / np.bincount(rows)[rows]
-        return places
-
     def holders(self, length: int) -> tuple[Hashes, Positions]:
         """Each n-gram once for each text that has it, sorted, with that text's number."""
         if length not in self._grams:
@@ -64,12 +63,6 @@ class Corpus:
             keys = keys[run_starts(keys)]
             self._grams[length] = keys & ~ROW_BITS, (keys & ROW_BITS).view(np.int64)
         return self._grams[length]
-
-    def recurring_share(self, min_documents: int) -> float:
-        """How much of the text lies in runs of five tokens that so many texts have."""
-        held = self.holders(5)[0]
-        sizes = np.diff(run_starts(held), append=len(held))
-        return float(sizes[sizes >= min_documents].sum() / max(1, len(held)))
 
     def occurrences(self, hashes: Hashes) -> Positions:
         folded = self.tokens.folded
@@ -90,7 +83,12 @@ class Contrast:
     def association(self, inside: npt.ArrayLike, outside: npt.ArrayLike) -> tuple[npt.NDArray[np.float64], ...]:
         return association(inside, outside, len(self.own.texts), int(self.is_other.sum()))
 
-    def seeds(self, min_documents: int, is_free: Flags) -> list["Suspect"]:
+    def suspect(self, phrase: str) -> "Suspect | None":
+        hashes = phrase_hashes(phrase)
+        firsts = self.own.occurrences(hashes) if len(hashes) else np.zeros(0, np.int64)
+        return Suspect(self, firsts, len(hashes)) if len(firsts) else None
+
+    def seeds(self, min_documents: int) -> list["Suspect"]:
         found = []
         for length in SEED_LENGTHS:
             held = self.own.holders(length)[0]
@@ -104,8 +102,7 @@ class Contrast:
             ranked = np.argsort(-scores, kind="stable")
             chosen = ranked[(scores[ranked] >= SIGNIFICANT) & (lifts[ranked] >= MIN_LIFT)][:SEEDS_PER_LENGTH]
             for place, firsts in zip(np.sort(chosen), self._firsts(grams[np.sort(chosen)], length), strict=True):
-                firsts = firsts[is_free[firsts] & is_free[firsts + length - 1]]
-                if len(firsts) >= min_documents and (suspect := Suspect(self, firsts, length)).is_within_a_sentence:
+                if (suspect := Suspect(self, firsts, length)).is_within_a_sentence:
                     found.append((scores[place], suspect))
         return [suspect for _, suspect in sorted(found, key=lambda pair: (-pair[0], -pair[1].length))]
 
@@ -143,15 +140,24 @@ class Suspect:
         return len(run_starts(self.corpus.tokens.rows[self.firsts]))
 
     @cached_property
-    def association(self) -> tuple[float, float]:
+    def other_documents(self) -> int:
         background = self.contrast.background
         holders = np.unique(background.tokens.rows[background.occurrences(self.corpus.tokens.folded[self.span])])
-        score, lift = self.contrast.association(self.documents, self.contrast.is_other[holders].sum())
+        return int(self.contrast.is_other[holders].sum())
+
+    @property
+    def other_share(self) -> float:
+        return self.other_documents / max(1, int(self.contrast.is_other.sum()))
+
+    @property
+    def association(self) -> tuple[float, float]:
+        score, lift = self.contrast.association(self.documents, self.other_documents)
         return float(score), float(lift)
 
     @cached_property
     def phrase(self) -> str:
-        spelling = self.corpus.tokens.spelling(self.firsts[0], self.length)
+        spellings = Counter(self.corpus.tokens.spelling(first, self.length) for first in self.firsts[:50])
+        spelling = spellings.most_common(1)[0][0]
         return spelling.replace("\n", f" {LINE_EDGE} ").replace(MARK, MASK).strip()
 
     @property
@@ -162,12 +168,7 @@ class Suspect:
         end = min(tokens.ends[last], tokens.ends[self.span.stop - 1] + EXAMPLE_CONTEXT)
         return tokens.text[start:end].strip().replace("\n", f" {LINE_EDGE} ").replace(MARK, MASK)
 
-    def part(self, offset: int, length: int) -> "Suspect":
-        """Some of its tokens, wherever the class's texts have them."""
-        hashes = self.corpus.tokens.folded[self.span][offset : offset + length]
-        return Suspect(self.contrast, self.corpus.occurrences(hashes), length)
-
-    def grown(self, min_documents: int) -> "Suspect":
+    def grown(self, min_documents: int, share: float = GROWTH_SHARE) -> "Suspect":
         """As far as most occurrences agree, within a line. A sentence that is already whole is not left."""
         tokens, firsts, length = self.corpus.tokens, self.firsts, self.length
         for is_leftward in (True, False):
@@ -180,7 +181,7 @@ class Suspect:
                 agree = tokens.folded[neighbours] == values[counts.argmax()]
                 leaves_sentence = self.corpus.opens_sentence[np.maximum(edges, neighbours)].mean() > 0.5
                 if (
-                    agree.mean() < GROWTH_SHARE
+                    agree.mean() < share
                     or len(run_starts(tokens.rows[firsts[agree]])) < min_documents
                     or (leaves_sentence and tokens.kinds[neighbours[agree][0]] != BREAK)
                 ):

@@ -1,5 +1,6 @@
 """Splits many texts at once into hashed tokens. Measurements, duplicates, leaks and baselines all use it."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from functools import cache, cached_property
 
 import numpy as np
 import numpy.typing as npt
+from icu4py.breakers import WordBreaker
 
 Hashes = npt.NDArray[np.uint64]
 Positions = npt.NDArray[np.int64]
@@ -21,6 +23,8 @@ LINE_EDGE = "¶"
 MULTIPLIER = 0x9E3779B97F4A7C15
 ANY_NUMBER = np.uint64(0x5851F42D4C957F2D)
 CHUNK_CHARACTERS, CHUNK_TEXTS = 400_000, 2048
+UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff]+")
+"""Thai, Lao, Burmese, Khmer, Japanese and Chinese, which put no spaces between words."""
 
 
 @dataclass(frozen=True)
@@ -67,10 +71,17 @@ class Tokens:
         return np.where(self.kinds == DIGIT, ANY_NUMBER, self.hashes)
 
 
-def tokenize(texts: Sequence[str], *, split_glued: bool = False, on_spaces: bool = False) -> Tokens:
-    """`split_glued` parts words that lost the space between them ("onlineRead"). `on_spaces` parts nothing else."""
+def tokenize(
+    texts: Sequence[str], *, split_glued: bool = False, on_spaces: bool = False, whole_words: bool = False
+) -> Tokens:
+    """`split_glued` parts words that lost the space between them ("onlineRead"). `on_spaces` parts nothing else.
+
+    `whole_words` looks up the words of scripts without spaces in ICU's dictionaries, which is ten times slower.
+    """
     text = "".join([f"\n{text}\n" for text in texts]) or "\n"
     codes, kinds, continues = _characters(text, on_spaces=on_spaces)
+    if whole_words and (codes >= 0x0E00).any():
+        _mark_unspaced_words(text, kinds, continues)
     if split_glued:
         continues[2:] &= ~((kinds[2:] == UPPER) & (kinds[1:-1] == LOWER) & (kinds[:-2] >= LOWER))
         continues[1:-1] &= ~((kinds[2:] == LOWER) & (kinds[1:-1] == UPPER) & (kinds[:-2] == DIGIT))
@@ -98,6 +109,22 @@ def _characters(text: str, *, on_spaces: bool = False) -> tuple[npt.NDArray[np.u
     continues = np.zeros(len(codes), bool)
     np.logical_and(is_run[1:], is_run[:-1], out=continues[1:])
     return codes, kinds, continues
+
+
+def _mark_unspaced_words(text: str, kinds: npt.NDArray[np.uint8], continues: Flags) -> None:
+    if not (runs := [run.span() for run in UNSPACED.finditer(text)]):
+        return
+    # One call for all the runs, since setting ICU up costs more than a run does.
+    joined = "".join([f"{text[start:end]}\n" for start, end in runs])
+    is_first = np.zeros(len(joined) + 1, bool)
+    is_first[np.cumsum([0, *map(len, WordBreaker(joined, "und"))])] = True
+    places = np.concatenate([np.arange(start, end + 1) for start, end in runs])
+    is_letter = (kinds[places] >= IDEOGRAPH) & (kinds[places - 1] >= IDEOGRAPH)
+    continues[places] = ~is_first[:-1] & is_letter
+
+
+def count_words(text: str) -> int:
+    return int(tokenize([text], whole_words=True).is_word.sum())
 
 
 def chunks(texts: Iterable[str]) -> Iterator[list[str]]:

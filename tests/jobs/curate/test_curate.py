@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 
 from newsmill.io.language_model import language_model_path
+from newsmill.jobs.curate import near_duplicates
 from newsmill.jobs.curate.curate import curate
 from newsmill.jobs.curate.filters import with_verdict
 from newsmill.jobs.functions import register
@@ -127,6 +128,48 @@ def test_the_thesis_needs_no_similar_content(spark):
     assert (found["weather other"], found["chain 3"]) == (("weather best", "headline"), ("chain 1", "brief"))
 
 
+THAI = "รัฐบาล ประกาศ โครงการ ใหม่ เพื่อ ช่วย ประชาชน ใน จังหวัด ตำรวจ โรงเรียน ราคา น้ำมัน ตลาด เศรษฐกิจ แม่น้ำ ถนน บ้าน เมือง ข้าว"
+
+
+def test_a_story_stays_once_as_its_earliest_copy_and_teasers_go(spark):
+    def page(source, content, day=1, hour=9, **fields):
+        return {"source": source, "content": content, "published": datetime(2024, 5, day, hour)} | fields
+
+    def story(seed, sentences):
+        return " ".join(f"{text(f'{seed} {n}', 12).capitalize()}." for n in range(sentences))
+
+    footers = {source: story(source, 8) for source in "ab"}
+    rows = {f"{s}{n}": page(s, f"{story(f'{s}{n}', 15)}\n{footers[s]}") for s in "ab" for n in range(8)}
+    rows |= {f"teaser {n}": page("a", f"{story(f't{n}', 3)}\nSubscribe now to read this article.") for n in range(6)}
+    thai = random.Random(0).choices(THAI.split(), k=120)
+    rows |= {
+        "wire": page("a", f"{story('wire', 3)}\n{footers['a']}"),
+        "wire, later": page("b", f"{story('wire', 3)}\n{footers['b']}", hour=11, content_length=900),
+        "whole": page("a", story("whole", 20)),
+        "half": page("a", story("whole", 10), day=2),
+        "first report": page("b", story("report", 6)),
+        "update": page("b", f"{story('lead', 5)} {story('report', 6)}", day=2),
+        "thai": page("a", "".join(thai)),
+        "thai, edited": page("a", "".join("ทะเล" if n % 24 == 9 else word for n, word in enumerate(thai)), day=2),
+        "same day": page("a", story("shared", 9), hour=0),
+        "same day, too": page("b", story("shared", 9)),
+        **{
+            phone: page("a", f"{phone} {story('notice', 9)} {phone}", headline=f"An update is ready for the {phone}")
+            for phone in ("X-02C", "X-04D")
+        },
+    }
+    articles, rejects, dropped = (table.collect() for table in curate(pages(spark, rows), load_recipe("generic"))[:3])
+    assert {row.id: row.kept_id for row in dropped} == {
+        "wire, later": "wire",
+        "half": "whole",
+        "update": "first report",
+        "thai, edited": "thai",
+        "same day, too": "same day",
+    }
+    assert [row.id for row in articles if row.source is None] == ["same day"]
+    assert {row.id for row in rejects if row.reason == "paywall_teaser"} == {f"teaser {n}" for n in range(6)}
+
+
 def test_conservation_and_determinism(spark):
     rng = random.Random(3)
     rows = {
@@ -140,7 +183,7 @@ def test_conservation_and_determinism(spark):
     }
     shuffled = dict(rng.sample(list(rows.items()), len(rows)))
     first, second = (
-        [sorted(table.collect()) for table in curate(frame, load_recipe("cze-nec"))]
+        [sorted(table.collect()) for table in curate(frame, load_recipe("cze-nec"))[:3]]
         for frame in (pages(spark, rows).coalesce(1), pages(spark, shuffled).repartition(5))
     )
     assert first == second
@@ -242,13 +285,14 @@ def test_copies_planted_in_real_text_go_and_other_reports_stay(spark):
 
 
 @pytest.mark.slow
-def test_a_chain_of_edits_merges_nothing_unrelated_and_leaves_no_similar_pair(spark):
+def test_a_chain_of_edits_merges_nothing_unrelated_and_leaves_no_similar_pair(spark, monkeypatch):
+    monkeypatch.setattr(near_duplicates, "MAX_PAIRS_IN_ONE_TASK", 500)
     rng, chain = random.Random(0), [text("chain", 300)]
     for _ in range(150):
         chain.append(edited(chain[-1], rng, 0.03))
     rows = {f"{n:03}": {"content": content} for n, content in enumerate(chain)}
     rows |= {f"copy {n}": {"content": edited(text("cluster", 300), rng, 0.02)} for n in range(1000)}
-    articles, _, dropped = (table.collect() for table in curate(pages(spark, rows), load_recipe("generic")))
+    articles, _, dropped = (table.collect() for table in curate(pages(spark, rows), load_recipe("generic"))[:3])
     shingles = dict(
         zip(rows, map(set, shingle_sets([row["content"] for row in rows.values()]).to_pylist()), strict=True)
     )
@@ -259,7 +303,7 @@ def test_a_chain_of_edits_merges_nothing_unrelated_and_leaves_no_similar_pair(sp
     kept = {row.id for row in articles}
     assert sum(name.startswith("copy") for name in kept) == 1
     assert all(
-        row.kept_id in kept and 0.65 <= row.similarity == pytest.approx(similarity(row.id, row.kept_id))
+        row.kept_id in kept and 0.5 <= row.similarity == pytest.approx(similarity(row.id, row.kept_id))
         for row in dropped
     )
     assert max(similarity(*pair) for pair in combinations(kept, 2)) < 0.7

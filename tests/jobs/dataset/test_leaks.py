@@ -4,6 +4,7 @@ import json
 import pyarrow.parquet as pq
 import pytest
 
+from newsmill.dataset.residuals import residuals
 from newsmill.jobs.dataset.leaks import class_samples
 from newsmill.lake.lake import Lake
 from newsmill.recipe.loading import load_recipe
@@ -25,6 +26,9 @@ def test_run_cleans_the_dataset_from_training_rows_and_articles_keep_their_text(
     [audit] = cli_json("leaks", "--lake", sample_lake)
     assert audit["probes"]["source"]["f1_after"] < audit["probes"]["source"]["f1_before"] - 0.03
     assert audit["probes"]["category"]["words_kept"] > 0.9
+    strongest = residuals(audit["leaks"])[0]
+    assert strongest["share"] > strongest["other_share"]
+    assert strongest["phrase"] in (sample_lake / "dataset/README.md").read_text()
 
     tables = Tables(spark, Lake(str(sample_lake)))
     samples = class_samples(tables.read("articles"), tables.read("assignments"), load_recipe("sample"))
@@ -37,13 +41,13 @@ def test_run_cleans_the_dataset_from_training_rows_and_articles_keep_their_text(
 def test_decisions_outlast_audits_and_every_mask_can_be_undone(own_lake):
     file = own_lake / "leaks.yaml"
     edited = (
-        file.read_text().replace('morning letter. ¶": remove', 'morning letter. ¶": Keep')
+        file.read_text().replace('morning letter. </s>": remove', 'morning letter. </s>": Keep')
         + '"the local office": mask\n'
     )
     file.write_text(edited, encoding="utf-8-sig", newline="\r\n")
     cli("split", "--lake", own_lake)
     assert all(
-        phrase in text_of(own_lake) for phrase in ("Sign up for the [SOURCE] morning letter.", "written to [SOURCE].")
+        phrase in text_of(own_lake) for phrase in (" morning letter.", "written to [SOURCE].")
     )
     assert "Share this story" not in text_of(own_lake)
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmill.dataset.masks import BYLINE, SIGNATURE, Masks, configured_masks
+from newsmill.dataset.masks import BYLINE, MASKED_SENTENCE, SIGNATURE, Masks, configured_masks
 from newsmill.recipe.loading import load_recipe
 from newsmill.udfs.leaks.masker import cached_masker
 
@@ -77,3 +77,49 @@ def test_masking_is_idempotent_and_ignores_neighbours(texts):
 @given(st.lists(st.text(min_size=1), max_size=4))
 def test_text_without_a_match_is_untouched(texts):
     assert cached_masker(Masks(remove=("some phrase never drawn",))).apply(texts) == texts
+
+
+TEMPLATES = Masks(
+    templates=(
+        *("<s> <...> (Wire) -", "<s> Photo: <...> </s>", "Read more </s>", "<s> Advert </s>", "【話題】 </s>"),
+        *("<s> <...> helped with this story. </s>", MASKED_SENTENCE),
+    ),
+    spellings=("Ledger", "京都"),
+    names=("Voskhod",),
+    namesakes=("Voskhod V",),
+    keep=("Photo: Louvre",),
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "content", "headline"),
+    [
+        ("ST. LOUIS (Wire) - It rained.", "It rained.", "It rained."),
+        ("The firm (Wire) - a start-up - failed.", ..., ...),
+        ("It rained. Photo: Ann Lee\nIt stopped.", "It rained.\nIt stopped.", ...),
+        ("Photo: a word that came from Greek.", ..., ...),
+        ("Photo: Louvre", ..., ...),
+        ("They read more", ..., ...),
+        ("Advert", None, ...),
+        ("新しい電話【話題】", "新しい電話", "新しい電話"),
+        ("It rained. Dr. Lee helped with this story.", "It rained.", ...),
+        ("He told the Ledger so. It rained.", "It rained.", "He told the [SOURCE] so. It rained."),
+        ("Ledger books are a ledger.", ..., ...),
+        ("東京都は広い。", ..., ...),
+        ("The Voskhod V jab works, so Voskhod sells.", ..., ...),
+    ],
+)
+def test_a_sentence_stays_or_goes_whole_and_a_headline_is_only_trimmed(text, content, headline):
+    for field, expected in (("content", content), ("headline", headline)):
+        assert cached_masker(TEMPLATES).apply([text], field) == [text if expected is ... else expected]
+
+
+def test_the_user_keeps_or_masks_a_template():
+    footer, template = "It rained.\nJoin the Acme Post today.", "<s> Join the Acme Post today. </s>"
+    masks = Masks(names=("Acme Post",), templates=(template,))
+    for decision, expected in (
+        ({"keep": (template,)}, footer),
+        ({"keep": ("¶ Join the [SOURCE] today. ¶",)}, "It rained.\nJoin the [SOURCE] today."),
+        ({"mask": (template,)}, "It rained.\n[SOURCE]"),
+    ):
+        assert cached_masker(masks.model_copy(update=decision)).apply([footer]) == [expected]
