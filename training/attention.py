@@ -64,6 +64,32 @@ class GroupedAttention:
         return torch.cat(contexts) if len(contexts) > 1 else contexts[0]
 
 
+class RowAttention:
+    """For the CPU, where torch's fast kernel has no dropout and its other one spends most time on random numbers."""
+
+    def __init__(self, lengths: Sequence[int]) -> None:
+        self._lengths = list(lengths)
+
+    def __call__(
+        self, query: Tensor, key: Tensor, value: Tensor, dropout: float, *, first_only: bool = False
+    ) -> Tensor:
+        parts = (query * query.shape[-1] ** -0.5, key, value)
+        contexts = []
+        for queries, keys, values in zip(
+            *(part.transpose(0, 1).split(self._lengths, 1) for part in parts), strict=True
+        ):
+            weights = torch.bmm(queries[:, :1] if first_only else queries, keys.mT).softmax(dim=-1)
+            contexts.append(torch.bmm(weights * _kept(weights, dropout), values).transpose(0, 1))
+        return torch.cat(contexts) / (1 - dropout)
+
+
+def _kept(weights: Tensor, dropout: float) -> Tensor:
+    """Four draws from each 64 random bits. The seed is torch's, so a resumed run draws the same."""
+    bits = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw(weights.numel() // 4 + 1)
+    is_kept = bits.view(np.uint16)[: weights.numel()] >= round(dropout * 2**16)
+    return torch.from_numpy(is_kept.view(np.uint8)).view_as(weights)
+
+
 @dataclass(frozen=True)
 class Group:
     """Neighbouring rows that attend in one call. If their lengths differ, they are padded for that call alone."""
@@ -88,7 +114,11 @@ class Group:
         return spread.view(self.rows, -1, *tokens.shape[1:]).transpose(1, 2)
 
 
-def attention_for(lengths: Sequence[int], query: Tensor) -> FlashAttention | GroupedAttention:
+def attention_for(
+    lengths: Sequence[int], query: Tensor, dropout: float
+) -> FlashAttention | GroupedAttention | RowAttention:
+    if query.is_cpu and 0 < dropout < 1:
+        return RowAttention(lengths)
     if FlashAttention.supports(query):
         return FlashAttention(lengths, query.device)
     return GroupedAttention(lengths, query.device, few_kernels=query.is_cuda)

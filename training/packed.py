@@ -50,9 +50,9 @@ class PackedEncoder:
         lengths, layers = [len(ids) for ids in rows], self._base.encoder.layer
         hidden = self._embedded(rows)
         projections = _projections(layers[0], hidden)
-        attend = attention_for(lengths, projections[0])
         hidden = hidden.to(projections[0].dtype)
         dropout = layers[0].attention.self.dropout.p if self._base.training else 0.0
+        attend = attention_for(lengths, projections[0], dropout)
         # Scoring would double the graphs to compile, of which torch allows eight, and is too short to repay them.
         between_attentions = self._in_training if self._base.training else _between_attentions
         for layer, above in pairwise(layers):

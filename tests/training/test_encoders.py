@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -6,18 +8,23 @@ from transformers import AutoConfig, AutoModelForSequenceClassification
 from newsmill.dataset.completions import CompletionParser
 from newsmill.recipe.model import Training
 from newsmill.training import packed
-from newsmill.training.attention import GroupedAttention
+from newsmill.training.attention import GroupedAttention, RowAttention
 from newsmill.training.encoding import Encoder
 from newsmill.training.models import load_tokenizer, save_scratch_encoder
 from newsmill.training.objectives.classify import Classifier
 from newsmill.training.packed import padded
 
 ROWS = [np.arange(5, 5 + length) for length in (12, 12, 9, 4, 1)]
+ATTENTIONS = {
+    "by length": partial(GroupedAttention, device=torch.device("cpu"), few_kernels=False),
+    "in two calls": partial(GroupedAttention, device=torch.device("cpu"), few_kernels=True),
+    "by row": RowAttention,
+}
 
 
 @pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta", "camembert", "electra"])
-@pytest.mark.parametrize("few_kernels", [False, True])
-def test_without_padding_the_logits_and_gradients_are_the_models_own(family, few_kernels, monkeypatch):
+@pytest.mark.parametrize("attention", ATTENTIONS)
+def test_without_padding_the_logits_and_gradients_are_the_models_own(family, attention, monkeypatch):
     torch.manual_seed(0)
     shape = {
         "vocab_size": 30,
@@ -30,9 +37,7 @@ def test_without_padding_the_logits_and_gradients_are_the_models_own(family, few
         AutoConfig.for_model(family, **shape, initializer_range=0.3)
     ).eval()
     classifier, inputs = Classifier(model), padded(ROWS, model.config.pad_token_id, model.device)
-    monkeypatch.setattr(
-        packed, "attention_for", lambda lengths, query: GroupedAttention(lengths, query.device, few_kernels=few_kernels)
-    )
+    monkeypatch.setattr(packed, "attention_for", lambda lengths, *_: ATTENTIONS[attention](lengths))
     ours, theirs = (
         (logits, torch.autograd.grad(logits.square().sum(), list(model.parameters())))
         for logits in (classifier(ROWS), model(**inputs).logits)
@@ -42,6 +47,18 @@ def test_without_padding_the_logits_and_gradients_are_the_models_own(family, few
     torch.testing.assert_close(
         classifier._encoder(ROWS, np.array([3, 20, 37])), every_token[[3, 20, 37]], atol=1e-4, rtol=1e-4
     )
+
+
+def test_attention_on_the_cpu_drops_a_tenth_anew_each_time_and_as_the_seed_says():
+    query, key = torch.randn(2, 63, 9, 63)
+    # With these values the result is the attention's weights themselves.
+    attend = partial(RowAttention([63]), query, key, torch.eye(63)[:, None].repeat(1, 9, 1))
+    torch.manual_seed(0)
+    first, second = attend(0.1), attend(0.1)
+    torch.manual_seed(0)
+    assert torch.equal(attend(0.1), first) and not torch.equal(first, second)
+    assert float((first == 0).float().mean()) == pytest.approx(0.1, abs=0.01)
+    torch.testing.assert_close(first, attend(0.0) * (first > 0) / 0.9)
 
 
 def test_truncation_packing_and_the_one_token_mask(tmp_path):

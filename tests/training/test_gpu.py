@@ -116,7 +116,7 @@ def test_attention_drops_the_same_tenth_forward_and_backward(any_gpu, first_only
     query, key = torch.randn(2, sum(lengths), 2, 64, device=GPU).to(devices.number_format(GPU))
     # With these values the result is the attention's weights themselves.
     value = torch.cat([torch.eye(64)[:length] for length in lengths])[:, None].repeat(1, 2, 1).to(key).requires_grad_()
-    attend = attention.attention_for(lengths, query)
+    attend = attention.attention_for(lengths, query, 0.1)
     with fast_kernels(GPU):
         whole, dropped = (attend(query, key, value, share, first_only=first_only) for share in (0.0, 0.1))
     assert float((dropped > 0).sum() / (whole > 0).sum()) == pytest.approx(0.9, abs=0.02)
