@@ -50,7 +50,8 @@ class PackedEncoder:
         lengths, layers = [len(ids) for ids in rows], self._base.encoder.layer
         hidden = self._embedded(rows)
         projections = _projections(layers[0], hidden)
-        hidden = hidden.to(projections[0].dtype)
+        # A view would need a compiled graph of its own.
+        hidden = hidden.to(projections[0].dtype, copy=True)
         dropout = layers[0].attention.self.dropout.p if self._base.training else 0.0
         attend = attention_for(lengths, projections[0], dropout)
         # Scoring would double the graphs to compile, of which torch allows eight, and is too short to repay them.

@@ -1,5 +1,6 @@
 from collections import Counter
 from contextlib import nullcontext
+from functools import partial
 from io import StringIO
 
 import numpy as np
@@ -9,7 +10,7 @@ from tqdm import tqdm
 from transformers import AutoConfig, AutoModelForSequenceClassification
 
 from newsmill.recipe.model import Training
-from newsmill.training import loop
+from newsmill.training import devices, loop, optimizer
 from newsmill.training.backends import Backend
 from newsmill.training.data import Examples, write_tokens
 from newsmill.training.objectives.classify import Classification
@@ -73,6 +74,37 @@ def test_each_gradient_is_summed_once_and_the_upper_layers_early(trainer_for, ru
     assert ("Going on with 2 rows" in capsys.readouterr().err) == runs_out_of_memory
     for own, summed in zip(alone.optimizer.parameters, together.optimizer.parameters, strict=True):
         torch.testing.assert_close(summed.grad, 2 * own.grad, atol=1e-7, rtol=1e-3)
+
+
+def test_gradual_unfreezing_needs_few_graphs_however_the_rows_vary(trainer_for, monkeypatch):
+    graphs = []
+
+    def counting(graph, _):
+        graphs.append(graph)
+        return graph
+
+    torch.compiler.reset()
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend=counting))
+    monkeypatch.setitem(SHAPE, "num_hidden_layers", 6)
+    trainer = trainer_for(compile=True, unfreezing_stages=7, freeze_embeddings=False)
+    for stage in range(7):
+        trainer.step(ROWS[stage:], stage / 7)
+    assert 1 <= len(graphs) <= 3
+
+
+def test_in_float16_a_step_that_overflows_is_skipped_and_the_next_learn(trainer_for, monkeypatch):
+    expected = trainer_for()
+    start = expected.objective.model.classifier.weight.detach().clone()
+    after_three_steps(expected)
+    for module in (devices, optimizer):
+        monkeypatch.setattr(module, "number_format", lambda _: torch.float16)
+    trainer = trainer_for()
+    trainer.optimizer.scaler.update(2.0**40)
+    trainer.step(ROWS, 0)
+    assert torch.equal(trainer.objective.model.classifier.weight, start)
+    trainer.optimizer.scaler.update(2.0**10)
+    moved, exact = after_three_steps(trainer)["classifier.weight"], expected.objective.model.classifier.weight
+    assert (moved - exact).norm() < 0.3 * (exact - start).norm()
 
 
 def test_under_a_budget_the_bar_counts_the_steps_that_will_fit(trainer_for, monkeypatch):
