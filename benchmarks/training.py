@@ -1,13 +1,16 @@
-"""Articles a second for a RoBERTa-base shape, beside the Hugging Face Trainer. Needs no network, Spark or data.
+"""Articles a second, beside the Hugging Face Trainer. Needs no Spark or data, and without --model no network.
 
-python benchmarks/training.py                                        # on a GPU
-python benchmarks/training.py --batch-size 8 --steps 3 --warmup 1 --no-compile    # on a CPU
+On a GPU: python benchmarks/training.py
+On a CPU: add --model sentence-transformers/all-MiniLM-L6-v2 --batch-size 8 --steps 20 --warmup 1 --no-compile
 """
 
 import argparse
 import copy
+import sys
 import tempfile
 import time
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +34,9 @@ CLASSES, H100_FLOPS = 25, 989e12
 def now():
     if torch.cuda.is_available():
         torch.cuda.synchronize()
+    elif torch.get_num_threads() == 1:
+        # One thread's own time leaves out whatever else the machine is doing.
+        return time.process_time()
     return time.perf_counter()
 
 
@@ -65,11 +71,11 @@ def theirs(model, examples, batches, args, work, compiled):
             return losses[-1]
 
     def collate(rows):
-        return padded([examples.ids(row) for row in rows], 1, torch.device("cpu")) | {
+        return padded([examples.ids(row) for row in rows], model.config.pad_token_id, torch.device("cpu")) | {
             "labels": torch.tensor(examples.targets[rows, 0])
         }
 
-    model.roberta.embeddings.requires_grad_(False)
+    model.base_model.embeddings.requires_grad_(False)
     options = transformers.TrainingArguments(
         str(work),
         per_device_train_batch_size=args.batch_size,
@@ -88,10 +94,24 @@ def theirs(model, examples, batches, args, work, compiled):
     return marks[1] - marks[0], torch.stack(losses).tolist()
 
 
+def starting_model(args):
+    options = {"num_labels": CLASSES, "hidden_dropout_prob": args.dropout, "attention_probs_dropout_prob": args.dropout}
+    classifier = transformers.AutoModelForSequenceClassification
+    torch.manual_seed(0)
+    if args.model:
+        return classifier.from_pretrained(args.model, attn_implementation="sdpa", **options)
+    config = transformers.RobertaConfig(
+        num_hidden_layers=args.layers, max_position_embeddings=514, type_vocab_size=1, **options
+    )
+    return classifier.from_config(config, attn_implementation="sdpa")
+
+
 def main():
     parser = argparse.ArgumentParser()
     for flag, default in (("--batch-size", 48), ("--steps", 100), ("--warmup", 20), ("--layers", 12)):
         parser.add_argument(flag, type=int, default=default)
+    parser.add_argument("--model", help="an encoder of the BERT family, in place of an untrained RoBERTa-base shape")
+    parser.add_argument("--rounds", type=int, default=3, help="the sides take turns, and each one's median counts")
     parser.add_argument("--no-compile", action="store_true")
     parser.add_argument(
         "--dropout", type=float, default=0.1, help="with 0, the loss curves must be equal, and not only alike"
@@ -104,20 +124,12 @@ def main():
         [(rng.permutation(args.batch_size) + rng.random()) / args.batch_size for _ in range(args.warmup + args.steps)]
     )
     lengths = np.interp(places, np.linspace(0, 1, 11), LENGTH_DECILES).clip(max=512).astype(int)
-    config = transformers.RobertaConfig(
-        num_labels=CLASSES,
-        num_hidden_layers=args.layers,
-        max_position_embeddings=514,
-        type_vocab_size=1,
-        hidden_dropout_prob=args.dropout,
-        attention_probs_dropout_prob=args.dropout,
-    )
-    model = transformers.AutoModelForSequenceClassification.from_config(config, attn_implementation="sdpa")
+    model = starting_model(args)
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         write_tokens(
             work,
-            {"train": (rng.integers(5, 50_000, length).tolist() for length in lengths)},
+            {"train": (rng.integers(5, model.config.vocab_size, length).tolist() for length in lengths)},
             dict.fromkeys(("characters", "tokens", "cut", "rows"), 0),
         )
         np.savez(
@@ -129,21 +141,30 @@ def main():
             args,
             work,
         )
-        seconds, losses = ours(copy.deepcopy(model), *shared)
-        device = torch.cuda.get_device_name() if torch.cuda.is_available() else "CPU"
-        articles, timed_lengths = args.batch_size * args.steps, lengths[args.batch_size * args.warmup :]
-        # What the plain model does for the real tokens, forward and backward.
-        flops = args.layers * (72 * 768**2 * timed_lengths + 12 * 768 * timed_lengths**2).sum() / seconds
-        utilisation = f", {flops / H100_FLOPS:.0%} of the peak" if "H100" in device else ""
-        for compiled in (False,) if args.no_compile else (False, True):
-            other_seconds, other_losses = theirs(copy.deepcopy(model), *shared, compiled)
-            record(
-                f"Fine-tuning on {device}, against the Trainer{' with torch_compile' * compiled}",
-                f"{articles / seconds:.3g} articles/s, {flops / 1e12:.3g} TFLOP/s{utilisation}; "
-                f"mean loss {np.mean(losses):.4f}",
-                f"{articles / other_seconds:.3g} articles/s; mean loss {np.mean(other_losses):.4f}",
-                f"{other_seconds / seconds:.2f}x",
-            )
+        sides = {"newsmill": ours, "the Trainer": partial(theirs, compiled=False)}
+        if not args.no_compile:
+            sides["the Trainer with torch_compile"] = partial(theirs, compiled=True)
+        times, losses = {side: [] for side in sides}, {}
+        for _, (side, train) in product(range(args.rounds), sides.items()):
+            seconds, losses[side] = train(copy.deepcopy(model), *shared)
+            times[side].append(seconds)
+            print(f"{side}: {1000 * seconds / args.steps:.1f} ms a step", file=sys.stderr)
+
+    seconds = np.median(times.pop("newsmill"))
+    device = torch.cuda.get_device_name() if torch.cuda.is_available() else "CPU"
+    articles, timed_lengths = args.batch_size * args.steps, lengths[args.batch_size * args.warmup :]
+    # What the plain model does for the real tokens, forward and backward.
+    layers, width = model.config.num_hidden_layers, model.config.hidden_size
+    flops = layers * (72 * width**2 * timed_lengths + 12 * width * timed_lengths**2).sum() / seconds
+    utilisation = f", {flops / H100_FLOPS:.0%} of the peak" if "H100" in device else ""
+    for side, own in times.items():
+        record(
+            f"Fine-tuning on {device}, against {side}",
+            f"{articles / seconds:.4g} articles/s, {flops / 1e12:.3g} TFLOP/s{utilisation}; "
+            f"mean loss {np.mean(losses['newsmill']):.4f}",
+            f"{articles / np.median(own):.4g} articles/s; mean loss {np.mean(losses[side]):.4f}",
+            f"{np.median(own) / seconds:.2f}x",
+        )
 
 
 if __name__ == "__main__":
