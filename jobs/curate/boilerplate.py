@@ -15,8 +15,7 @@ from newsmill.rows import TEXTS, Row
 from newsmill.spark.sampling import about_so_many_of_each
 from newsmill.spark.tables import broadcast_if_small, checkpoint, spark_schema
 from newsmill.udfs.leaks.boilerplate import MIN_ARTICLES, learn, without_copies
-from newsmill.udfs.leaks.masker import Masker
-from newsmill.udfs.leaks.teasers import TEASER_REASON, holds, is_paywall_notice
+from newsmill.udfs.leaks.teasers import TEASER_REASON, holds, paywall_notices
 from newsmill.udfs.leaks.templates import TemplateFinder
 
 PAGES_PER_SOURCE = 1000
@@ -83,8 +82,9 @@ def _of_one_source(pages: Sequence[Row], min_share: float) -> Iterator[Row]:
             yield {"phrase": name, "reason": NAME_REASON, "documents": count, "share": count / len(pages)}
     pages = without_copies(pages)
     findings = learn(pages, min_share)
-    cleaned = Masker(Masks(templates=tuple(str(finding.template) for finding in findings))).apply_to_rows(pages)
+    templates = tuple(str(finding.template) for finding in findings)
+    notices = paywall_notices(templates, [page["content"] or "" for page in pages])
     for template, reason, articles, example in findings:
-        reason = TEASER_REASON if is_paywall_notice(str(template), pages, cleaned) else reason
+        reason = TEASER_REASON if str(template) in notices else reason
         counts = {"documents": articles, "share": articles / len(pages)}
         yield {"phrase": str(template), "reason": reason, "example": example} | counts

@@ -51,7 +51,7 @@ def lookalike_pairs(members: DataFrame, compared: DataFrame | None) -> DataFrame
 
 
 def overlapping_pairs(signed: DataFrame, rows: int) -> DataFrame:
-    """For each article, the better ones that have much of it, or of which it has much."""
+    """For each article, the better ones that have much of it, or of which it has much: the `overlap`."""
     met = _by_bucket(signed.select("number", "source_hash", "passages"), rows, holdings, HOLDING, meetings, MEETINGS)
     met = met.groupBy("number", "partner").agg(F.sum("count").alias("count")).transform(checkpoint)
     boilerplate = met.where("partner IS NULL").select("number", F.col("count").alias("boilerplate"))
@@ -61,12 +61,13 @@ def overlapping_pairs(signed: DataFrame, rows: int) -> DataFrame:
         .select("number", (F.col("passages") - F.coalesce("boilerplate", F.lit(0))).alias("size"))
     )
     pairs = met.join(sizes, "number").join(sizes.toDF("partner", "its_size"), "partner")
-    return _best_partners(pairs.where(F.col("count") >= MIN_SHARED_PASSAGES * F.least("size", "its_size")))
+    pairs = pairs.select("number", "partner", "count", (F.col("count") / F.least("size", "its_size")).alias("overlap"))
+    return _best_partners(pairs.where(F.col("overlap") >= MIN_SHARED_PASSAGES))
 
 
 def _best_partners(met: DataFrame) -> DataFrame:
     place = F.row_number().over(Window.partitionBy("number").orderBy(F.desc("count"), "partner"))
-    return met.withColumn("place", place).where(F.col("place") <= PARTNERS_PER_PASS).select("number", "partner")
+    return met.withColumn("place", place).where(F.col("place") <= PARTNERS_PER_PASS).drop("place", "count")
 
 
 def _by_bucket(

@@ -17,6 +17,7 @@ from newsmill.udfs.dedup.shingles import shingle_sets, subjects_and_words
 from newsmill.udfs.leaks.masker import cached_masker
 
 OPENING_CHARACTERS, MIN_SHARED_OPENING, BEYOND_DOUBT = 200, 0.3, 0.85
+MIN_OVERLAP = 0.6
 MIN_CONTAINED_SHINGLES = 12
 """A shorter text is found by chance in a long one."""
 MAX_PASSES = 12
@@ -34,10 +35,10 @@ def near_duplicates(
     rows, fields = keys.count(), keys.select("content_hash", "number", "headline_hash", "brief_hash", "source_hash")
     signed = signatures.join(broadcast_if_small(fields, rows), "content_hash")
     members = lookalike_groups(signed, rows, settings).transform(checkpoint)
-    candidates, numbers = lookalike_pairs(members, None), members.select("number")
+    candidates, numbers = lookalike_pairs(members, None).withColumn("overlap", F.lit(0.0)), members.select("number")
     if settings.near_similarity and settings.containment:
         overlapping = overlapping_pairs(signed, rows).transform(checkpoint)
-        candidates = candidates.union(overlapping).distinct()
+        candidates = candidates.union(overlapping).groupBy("number", "partner").agg(F.max("overlap").alias("overlap"))
         numbers = numbers.union(overlapping.select(F.explode(F.array("number", "partner"))))
     suspects = keys.join(numbers, "number", "left_semi").select("id", "number", "headline_hash", "brief_hash")
     suspects = suspects.transform(checkpoint)
@@ -52,7 +53,7 @@ def near_duplicates(
         candidates = candidates.union(_heirs(compared, dropped)).distinct().transform(checkpoint)
         if candidates.isEmpty():
             break
-        further = _compared(candidates, shingles, settings).transform(checkpoint)
+        further = _compared(candidates.withColumn("overlap", F.lit(0.0)), shingles, settings).transform(checkpoint)
         if further.where("is_duplicate").isEmpty():
             break
         compared = compared.unionByName(further)
@@ -110,7 +111,10 @@ def _compared(candidates: DataFrame, shingles: DataFrame, settings: Dedup) -> Da
         is_near = (similarity >= settings.near_similarity) & ((similarity >= BEYOND_DOUBT) | shares_opening)
     if settings.near_similarity and settings.containment:
         is_contained = (F.col("shared") >= settings.containment * smaller) & (smaller >= MIN_CONTAINED_SHINGLES)
-        is_contained &= shares_opening | (F.col("shared") >= BEYOND_DOUBT * smaller)
+        # What they share is a story if it opens the shorter one, or if the outlet does not print it again and again.
+        is_contained &= (F.col("overlap") >= MIN_OVERLAP) | F.when(
+            F.size("shingles") == smaller, shared("opening", "its_shingles") / F.size("opening") >= MIN_OVERLAP
+        ).otherwise(shared("its_opening", "shingles") / F.size("its_opening") >= MIN_OVERLAP)
     # Notices about two products share a template, but each is headed by something that the other never mentions.
     has_two_subjects = (shared("subjects", "its_words") < F.size("subjects")) & (
         shared("its_subjects", "words") < F.size("its_subjects")

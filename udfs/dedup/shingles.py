@@ -66,12 +66,16 @@ def sign(texts: Sequence[str]) -> tuple[pa.ListArray, pa.BinaryArray, pa.ListArr
 
 
 def subjects_and_words(headlines: Sequence[str], contents: Sequence[str]) -> tuple[pa.ListArray, pa.ListArray]:
-    """For each article, the words of its headline that its content repeats, and all its words. Figures are left out."""
+    """For each article, the words of its headline that its content repeats, and all its words. Figures are left out.
+
+    A subject that it dwells on has a second hash, which a single mention in passing does not match.
+    """
     subjects, words = [], []
     for headline, content in zip(_words(headlines), _words(contents), strict=True):
         distinct, counts = np.unique(content, return_counts=True)
-        subjects.append(np.intersect1d(headline, distinct[counts > 1]))
-        words.append(np.union1d(headline, distinct))
+        named, dwelt_on = (np.intersect1d(headline, distinct[counts >= times]) for times in (2, 4))
+        subjects.append(np.union1d(named, ~dwelt_on))
+        words.append(np.unique(np.concatenate([headline, distinct, ~headline, ~distinct[counts > 1]])))
     return pa.array(subjects, pa.list_(pa.int32())), pa.array(words, pa.list_(pa.int32()))
 
 

@@ -1,6 +1,6 @@
 """Audits one class once its sites' boilerplate is gone: proposes further masks, and lists what still gives it away."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 
 import numpy as np
 
@@ -8,12 +8,13 @@ from newsmill.dataset.masks import BYLINE, NAMESAKE_REASON, RESIDUAL_REASON, SIG
 from newsmill.rows import Row
 from newsmill.udfs.leaks import outlets
 from newsmill.udfs.leaks.boilerplate import learn, without_copies
-from newsmill.udfs.leaks.masker import Masker, cached_masker, signature_of, without_byline
+from newsmill.udfs.leaks.masker import MAX_SIGNATURE_WORDS, Masker, cached_masker, signature_of, without_byline
 from newsmill.udfs.leaks.phrases import covered
 from newsmill.udfs.leaks.sample import Sample
 from newsmill.udfs.leaks.suspects import MIN_LIFT, SIGNIFICANT, Contrast, Corpus, Suspect, association, whole_text
 from newsmill.udfs.leaks.teasers import holds
 from newsmill.udfs.leaks.templates import TemplateFinder
+from newsmill.udfs.text.tokens import UNSPACED, count_words
 
 MIN_DOCUMENTS = 4
 MAX_NAMES = 4
@@ -29,7 +30,7 @@ class Auditor:
 
     def __init__(self, task: str, background: Sequence[Row], masks: Masks, min_share: float) -> None:
         self._task, self._masks, self._min_share = task, masks, min_share
-        self._rows = cached_masker(masks).apply_to_rows(background)
+        self._originals, self._rows = background, cached_masker(masks).apply_to_rows(background)
         self._background = Corpus(self._rows)
         self._labels = np.array([row["label"] for row in background])
 
@@ -37,11 +38,15 @@ class Auditor:
         """Rows of the `leaks` table. `boilerplate` is what that table holds for the label, if it is a source."""
         found = list(self._byline(rows))
         if (self._labels != label).any():
+            cleaned = self._cleaned(rows, [])
             if self._task == "source":
-                found += self._names(label, rows, boilerplate)
-                found += self._namesakes(rows, found)
-            found += self._templates(label, self._cleaned(rows, found))
-            found += self._signature(label, self._cleaned(rows, found))
+                found += self._names(self._contrast(label, cleaned), label, boilerplate)
+                found += self._namesakes(label, rows, found)
+            # A source that has boilerplate was searched for templates already, in all its splits.
+            if not (boilerplate and self._task == "source"):
+                found += (templates := self._templates(label, cleaned))
+                cleaned = self._cleaned(cleaned, templates) if templates else cleaned
+            found += self._signature(label, cleaned)
         return [leak | {"task": self._task, "label": label} for leak in found]
 
     def residuals(self, label: str, rows: Sequence[Row]) -> list[Row]:
@@ -55,7 +60,7 @@ class Auditor:
                 found.append(_leak(suspect, "keep", RESIDUAL_REASON) | {"task": self._task, "label": label})
         return found
 
-    def _min_documents(self, rows: Sequence[Row]) -> int:
+    def _min_documents(self, rows: Sized) -> int:
         return max(MIN_DOCUMENTS, int(self._min_share * len(rows)))
 
     def _masker(self, found: Sequence[Row]) -> Masker:
@@ -68,30 +73,31 @@ class Auditor:
     def _contrast(self, label: str, rows: Sequence[Row]) -> Contrast:
         return Contrast(Corpus(rows), self._background, self._labels != label)
 
-    def _names(self, label: str, rows: Sequence[Row], boilerplate: Sequence[Row]) -> list[Row]:
-        """One at a time, since masking a name takes its other forms and its parts with it."""
+    def _names(self, contrast: Contrast, source: str, boilerplate: Sequence[Row]) -> list[Row]:
         templates = [(row["phrase"], row["documents"]) for row in boilerplate if is_template(row["phrase"])]
         declared = [row["phrase"] for row in boilerplate if not is_template(row["phrase"])]
-        found, min_documents = list[Row](), self._min_documents(rows)
-        while len(found) < MAX_NAMES:
-            contrast = self._contrast(label, self._cleaned(rows, found))
-            names = [
-                *outlets.declared_names(contrast, declared),
-                *outlets.names_in_text(contrast.seeds(min_documents), label, templates, min_documents),
-            ]
-            seen = {*self._masks.keep, *(leak["phrase"] for leak in found)}
-            if not (names := [name for name in names if name[0].phrase not in seen]):
-                break
-            suspect, reason = names[0]
-            found.append(_leak(suspect, "mask", reason))
-        return found
+        found, min_documents = list[Row](), self._min_documents(contrast.own.texts)
+        is_named = np.zeros(len(contrast.own.tokens), bool)
+        for suspect, reason in (
+            *outlets.declared_names(contrast, declared),
+            *outlets.names_spelling_host(contrast.seeds(min_documents), source, min_documents),
+            *outlets.names_in_templates(contrast, templates, min_documents),
+        ):
+            span = covered(contrast.own.tokens, suspect.firsts, suspect.length)
+            if is_named[span].mean() < 0.5 and suspect.phrase not in self._masks.keep:
+                found.append(_leak(suspect, "mask", reason))
+            is_named |= span
+        return found[:MAX_NAMES]
 
-    def _namesakes(self, rows: Sequence[Row], found: Sequence[Row]) -> list[Row]:
+    def _namesakes(self, label: str, rows: Sequence[Row], found: Sequence[Row]) -> list[Row]:
+        """Other outlets write of a namesake too, and hardly ever of this outlet's own television channel."""
         original = Sample(rows)
+        others = [whole_text(row) for row in self._originals if row["label"] != label]
         names = self._masker(found).find_names(original.tokens)
         return [
             leak_row(phrase, 0, articles, example, "keep", NAMESAKE_REASON)
             for phrase, articles, example in outlets.namesakes(original, names, self._min_documents(rows))
+            if sum(phrase in text for text in others) >= 2
         ]
 
     def _templates(self, label: str, rows: Sequence[Row]) -> list[Row]:
@@ -116,7 +122,8 @@ class Auditor:
             yield leak_row(BYLINE, 0, len(signed), ", ".join(signed[0]["authors"]), "mask", "byline")
 
     def _signature(self, label: str, rows: Sequence[Row]) -> list[Row]:
-        own = list(filter(None, (signature_of(row["content"] or "") for row in rows)))
+        lines = filter(None, (signature_of(row["content"] or "") for row in rows))
+        own = [line for line in lines if not UNSPACED.search(line) or count_words(line) <= MAX_SIGNATURE_WORDS]
         others = [bool(signature_of(row["content"] or "")) for row in self._rows if row["label"] != label]
         if len(own) < len(rows) / 2 or SIGNATURE in self._masks.keep:
             return []

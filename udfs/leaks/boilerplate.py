@@ -17,7 +17,14 @@ from newsmill.udfs.leaks.masker import Masker
 from newsmill.udfs.leaks.phrases import MARK
 from newsmill.udfs.leaks.sample import Phrases, Sample
 from newsmill.udfs.leaks.sentences import QUOTES, symbols
-from newsmill.udfs.leaks.templates import MAX_LEAD_IN_TOKENS, MAX_TAIL_TOKENS, Side, Template, spanned
+from newsmill.udfs.leaks.templates import (
+    MAX_FRAGMENT_TOKENS,
+    MAX_LEAD_IN_TOKENS,
+    MAX_TAIL_TOKENS,
+    Side,
+    Template,
+    spanned,
+)
 from newsmill.udfs.text.tokens import BREAK, DIGIT, IDEOGRAPH, LOWER, UPPER, Flags, Positions, run_starts
 
 MIN_ARTICLES = 5
@@ -32,8 +39,8 @@ MIN_SENTENCE_WORDS = 4
 CHANCE = 1e-7
 """Tens of thousands of phrases are tried, so what one of them shows must be this unlikely by chance."""
 COPY_SIMILARITY, COPY_MINHASHES = 0.7, 48
-HABIT = 0.1
-"""One set word, or a few in the middle of a sentence, are a template only in this share of the articles."""
+HABIT, STRONG_HABIT = 0.1, 0.25
+"""The fewer a template's set words and the more it touches, the larger the share of the articles that must have it."""
 MAX_SLOT_IN_PROSE = 10
 """A sentence with a full stop and more free tokens than this has news of its own."""
 MAX_PHRASE_LENGTH = 600
@@ -93,7 +100,10 @@ class Evidence:
         is_dash = tokens.is_one_of(symbols("Pd")) & ~(tokens.is_attached & np.roll(tokens.is_attached, -1))
         self._closes_off |= is_dash
         self._sets_off |= is_dash
-        self._weights = np.diff(sentences.reach) * (sample.is_content & ~self._is_break)
+        weights = np.diff(sentences.reach) * (sample.is_content & ~self._is_break)
+        self._usually_first, self._usually_last, self._usually_fragment = (
+            weights[flags].sum() / max(1, weights.sum()) for flags in (self._is_first, self._is_last, self._is_fragment)
+        )
         self._is_taken = np.zeros(len(tokens), bool)
 
     def findings(self) -> Iterator[Finding]:
@@ -149,7 +159,8 @@ class Evidence:
                 continue
             if words >= MIN_SENTENCE_WORDS or is_line or (words and (is_fragment or is_placed)):
                 # A long one is itself even where the full stop before it is missing.
-                stands_alone = words >= MIN_SENTENCE_WORDS and sample.tokens.kinds[firsts[0]] != LOWER and is_placed
+                opens_anew = sample.tokens.kinds[firsts[0]] not in (LOWER, IDEOGRAPH)
+                stands_alone = words >= MIN_SENTENCE_WORDS and opens_anew and is_placed
                 yield firsts, ends, Side.PROSE if stands_alone else Side.NOTHING, Side.NOTHING, "set sentence"
 
     def _affixes(self, phrases: Phrases, is_formulaic: bool) -> Iterator[tuple[Positions, Positions, Side, Side, str]]:
@@ -157,19 +168,20 @@ class Evidence:
         may_open = sample.sentences.may_open
         sizes = np.bincount(phrases.phrases, weights=np.append(True, np.diff(sample.articles[firsts]) != 0))
 
-        def is_rigid(flags: Flags, at: Positions) -> Flags:
+        def is_rigid(flags: Flags, at: Positions, usual: float) -> Flags:
             """Mostly so, and far more often than chance would have it."""
-            share, usual = phrases.share(flags[at]), (flags @ self._weights) / max(1, self._weights.sum())
-            chance = bdtrc(np.maximum(0, np.round(share * sizes) - 1), sizes.astype(int), usual)
-            return np.asarray((share >= MOSTLY) & (usual < 0.5) & (chance < CHANCE))
+            share = phrases.share(flags[at])
+            rigid: Flags = (share >= MOSTLY) & (usual < 0.5)
+            rigid[rigid] = bdtrc(np.round(share * sizes)[rigid] - 1, sizes[rigid].astype(int), usual) < CHANCE
+            return rigid
 
         signs = Signs(
             opens=phrases.share(may_open[firsts]) >= MOSTLY,
             closes=phrases.share(may_open[ends]) >= MOSTLY,
             heads_line=phrases.share(self._into_line[firsts] <= MAX_LEAD_IN_TOKENS) >= MOSTLY,
-            is_first=is_rigid(self._is_first, firsts),
-            is_last=is_rigid(self._is_last, ends - 1),
-            in_fragments=is_rigid(self._is_fragment, firsts),
+            is_first=is_rigid(self._is_first, firsts, self._usually_first),
+            is_last=is_rigid(self._is_last, ends - 1, self._usually_last),
+            in_fragments=is_rigid(self._is_fragment, firsts, self._usually_fragment),
         )
         is_anchored = signs.opens | signs.closes | signs.is_first | signs.is_last | signs.in_fragments
         is_anchored |= signs.heads_line & (phrases.share(self._closes_off[ends - 1]) >= MOSTLY)
@@ -188,12 +200,20 @@ class Evidence:
         tokens, sentences = sample.tokens, sample.sentences
         before, after = (Side.NOTHING if is_edge else Side.SLOT for is_edge in (signs.opens, signs.closes))
         own = sentences.of_token[firsts]
-        tokens_before = np.median(sentences.reach[firsts] - sentences.reach[sentences.firsts[own]])
-        tokens_after = np.median(sentences.reach[sentences.ends[own]] - sentences.reach[ends])
-        is_habit = len(sample.holders(firsts)) >= HABIT * sample.size
+        tokens_before = _median(sentences.reach[firsts] - sentences.reach[sentences.firsts[own]])
+        tokens_after = _median(sentences.reach[sentences.ends[own]] - sentences.reach[ends])
+        share = len(sample.holders(firsts)) / sample.size
+        is_habit, is_brief = share >= HABIT, tokens_before + tokens_after <= MAX_LEAD_IN_TOKENS
+        if signs.in_fragments and not is_brief and share < STRONG_HABIT and words < MIN_SENTENCE_WORDS:
+            return None
         # A seam is where two texts meet: a bracket, a dash or a colon, or a capital that nothing else explains.
         seam_before = self._sets_off[firsts[0]] or (sample.is_odd_capital[firsts[0]] and sample.is_content[firsts[0]])
-        is_capital_next = signs.opens and words > 1 and (sample.is_odd_capital & sample.is_content)[ends].mean() > 0.1
+        is_capital_next = (
+            signs.opens
+            and is_habit
+            and words > 1
+            and (sample.is_odd_capital[ends] & sample.is_content[ends]).mean() > 0.1
+        )
         is_text_next = _mostly((tokens.kinds[ends] != LOWER) & ~tokens.is_one_of(QUOTES + ",.")[ends])
         seam_after = is_text_next and (self._closes_off[ends[0] - 1] or is_capital_next)
 
@@ -202,7 +222,9 @@ class Evidence:
         if signs.in_fragments and (is_habit or (has_edge and is_short_slot and words > 1)):
             if seam_before and not signs.opens and tokens_after <= MAX_LEAD_IN_TOKENS:
                 return Side.PROSE, after, "tail"
-            if tokens_before + tokens_after <= 2 * MAX_LEAD_IN_TOKENS and (has_edge or words > 1):
+            if tokens_before + tokens_after <= MAX_FRAGMENT_TOKENS and (
+                has_edge or (words > 1 and share >= STRONG_HABIT)
+            ):
                 return before, after, "fragment"
         is_bracketed = self._sets_off[firsts[0]] and tokens.kinds[firsts[0] + 1] == UPPER
         if seam_after and signs.heads_line and not signs.closes and (signs.opens or signs.is_first or is_bracketed):
@@ -223,7 +245,7 @@ class Evidence:
 
     def _is_subject(self, firsts: Positions, ends: Positions) -> bool:
         """The rest of its articles speak of it too, as with a speaker's name before a colon."""
-        is_habit = len(self._sample.holders(firsts)) >= self._sample.size / 4
+        is_habit = len(self._sample.holders(firsts)) >= STRONG_HABIT * self._sample.size
         return not is_habit and not self._sets_off[firsts[0]] and self._sample.echo(firsts, ends) > 0.5
 
 
@@ -239,4 +261,9 @@ class Signs(NamedTuple):
 
 
 def _mostly(flags: Flags) -> bool:
-    return bool(flags.mean() >= MOSTLY)
+    return bool(np.count_nonzero(flags) >= MOSTLY * len(flags))
+
+
+def _median(values: Positions) -> int:
+    """Ten times as fast as NumPy's on a few values."""
+    return int(np.sort(values)[len(values) // 2])

@@ -11,14 +11,17 @@ from newsmill.udfs.leaks.names import Word, skeleton
 from newsmill.udfs.leaks.phrases import MARK
 from newsmill.udfs.leaks.sample import Sample
 from newsmill.udfs.leaks.suspects import MIN_LIFT, Contrast, Suspect
+from newsmill.udfs.leaks.templates import Template
 from newsmill.udfs.text.tokens import UPPER, count_words
 from newsmill.udfs.urls.domains import own_labels
 
-MAX_NAME_WORDS = 3
+MIN_NAME_LENGTH, MAX_NAME_WORDS = 4, 3
 STRONG_LIFT = 5
 """Without a capital to show that a word is a name, it must be this many times as common in its outlet's text."""
 RARE_ELSEWHERE = 0.01
 MIN_NAMESAKE_SHARE, MIN_NAMESAKE_LIKENESS = 0.2, 0.03
+HOST_AFFIX = re.compile(r"^the|(?:news|online|net|web|tv|24)$")
+"""What sites add to their names to get an address."""
 NAME = re.compile(r"[^\W\d_](?:[\w\u0300-\u036f\u0900-\u0dff\u0e31-\u0e4e -]*[\w\u0900-\u0e4e])?")
 
 
@@ -26,34 +29,33 @@ def declared_names(contrast: Contrast, declared: Iterable[str]) -> Iterator[tupl
     """Of what its pages call the site, what its text uses too. "News" and "Sport" are everybody's words."""
     for name in declared:
         suspect = contrast.suspect(name)
-        if suspect and suspect.association[1] >= (MIN_LIFT if _is_capitalised(suspect) else STRONG_LIFT):
+        if suspect and _stands_out(suspect):
             yield suspect, _reason(suspect)
 
 
-def names_in_text(
-    seeds: Iterable[Suspect], source: str, templates: Sequence[tuple[str, int]], min_articles: int
-) -> Iterator[tuple[Suspect, str]]:
-    """Phrases that spell the source's host, or that only this outlet uses, in its text and its commonest templates."""
+def names_spelling_host(seeds: Iterable[Suspect], source: str, min_articles: int) -> Iterator[tuple[Suspect, str]]:
     host = source.partition("/")[0].replace("-", "").replace(" ", "")
-    labels = [skeleton(label) for label in own_labels(host) if len(label) > 2]
+    labels = {label for whole in own_labels(host) for label in (whole, HOST_AFFIX.sub("", whole)) if len(label) > 2}
     for seed in seeds:
         for suspect in (seed.grown(min_articles), seed):
-            if not NAME.fullmatch(suspect.phrase) or count_words(suspect.phrase) > MAX_NAME_WORDS:
-                continue
-            is_caseless = suspect.phrase.lower() == suspect.phrase.upper()
-            if not (suspect.association[1] >= STRONG_LIFT if is_caseless else _is_capitalised(suspect)):
-                continue
-            signed = sum(articles for words, articles in templates if suspect.phrase in words)
-            is_signature = (
-                signed >= len(suspect.corpus.texts) / 2
-                and signed >= suspect.documents
-                and suspect.other_share <= RARE_ELSEWHERE
-                and suspect.corpus.opens_sentence[suspect.firsts].mean() < 0.8
-                and not suspect.phrase.istitle()
-            )
-            if is_signature or _spells(suspect, labels, is_caseless):
-                yield suspect, _reason(suspect)
+            if NAME.fullmatch(suspect.phrase) and _spells(suspect, set(map(skeleton, labels))) and _stands_out(suspect):
+                yield (whole := _with_hyphenated_part(suspect)), _reason(whole)
                 break
+
+
+def names_in_templates(
+    contrast: Contrast, templates: Sequence[tuple[str, int]], min_articles: int
+) -> Iterator[tuple[Suspect, str]]:
+    """Words of the outlet's commonest templates that its sentences use too, and no other outlet's do."""
+    for phrase in dict.fromkeys(phrase for words, _ in templates for phrase in _short_phrases(words)):
+        signed = sum(articles for words, articles in templates if phrase in words)
+        is_plain_word = (phrase.istitle() and " " not in phrase) or len(phrase) < MIN_NAME_LENGTH
+        if is_plain_word or 2 * signed < len(contrast.own.texts) or not (suspect := contrast.suspect(phrase)):
+            continue
+        is_own = min_articles <= suspect.documents <= signed and suspect.other_share <= RARE_ELSEWHERE
+        moves = " " in phrase or suspect.corpus.opens_sentence[suspect.firsts].mean() < 0.8
+        if is_own and moves and _stands_out(suspect):
+            yield suspect, _reason(suspect)
 
 
 def namesakes(original: Sample, names: Iterable[tuple[int, int]], min_articles: int) -> Iterator[tuple[str, int, str]]:
@@ -70,32 +72,51 @@ def namesakes(original: Sample, names: Iterable[tuple[int, int]], min_articles: 
             yield spellings.most_common(1)[0][0], len(holders), original.example(firsts[0], ends[0] + 1)
 
 
-def _spells(suspect: Suspect, labels: list[str], is_caseless: bool) -> bool:
+def _with_hyphenated_part(suspect: Suspect) -> Suspect:
+    tokens, ends = suspect.corpus.tokens, suspect.firsts + suspect.length
+    goes_on = tokens.is_one_of("-")[ends] & tokens.is_attached[ends]
+    return Suspect(suspect.contrast, suspect.firsts[goes_on], suspect.length + 2) if goes_on.mean() >= 0.8 else suspect
+
+
+def _short_phrases(template: str) -> Iterator[str]:
+    """The longest first."""
+    for run in NAME.findall(Template.parse(template).words):
+        words = run.split()
+        for length in range(min(len(words), MAX_NAME_WORDS), 0, -1):
+            phrases = (" ".join(words[first : first + length]) for first in range(len(words) - length + 1))
+            yield from (
+                phrase for phrase in phrases if NAME.fullmatch(phrase) and count_words(phrase) <= MAX_NAME_WORDS
+            )
+
+
+def _spells(suspect: Suspect, labels: set[str]) -> bool:
     word = Word.of(re.sub("[ -]", "", suspect.phrase))
-    if is_caseless:
+    if _is_caseless(suspect.phrase):
         # Arabic and Hebrew write few vowels, and no two people transliterate the rest alike.
         consonants = _consonants(word.spelling)
         return len(consonants) >= 3 and consonants in map(_consonants, labels)
-    stem = word.stems[0] if word.stems else word.spelling
-    # A part of the host is a name if nobody else uses it much: Sputnik for sputniknews, but not National or Daily.
-    is_part = len(stem) >= 5 and suspect.association[1] >= STRONG_LIFT
-    return any(
-        word.spelling == label or (is_part and (label.startswith(stem) or label.endswith(stem))) for label in labels
-    )
+    return word.spelling in labels
+
+
+def _stands_out(suspect: Suspect) -> bool:
+    """Each of its words mostly has a capital, or else other outlets hardly use it."""
+    if _is_caseless(suspect.phrase):
+        return suspect.association[1] >= STRONG_LIFT
+    spellings = (suspect.corpus.tokens.spelling(first, suspect.length) for first in suspect.firsts[:200])
+    has_capitals = [not (words[0].islower() or words[-1].islower()) for words in map(str.split, spellings)]
+    return bool(np.mean(has_capitals) >= 0.5) and suspect.association[1] >= MIN_LIFT
+
+
+def _is_caseless(phrase: str) -> bool:
+    return phrase.lower() == phrase.upper()
 
 
 def _consonants(spelling: str) -> str:
     return re.sub(r"[aeiou\d]", "", spelling)
 
 
-def _is_capitalised(suspect: Suspect) -> bool:
-    """In so many articles that it cannot be the start of a sentence alone."""
-    tokens = suspect.corpus.tokens
-    return bool(np.mean([not tokens.spelling(first).islower() for first in suspect.firsts[:200]]) >= 0.5)
-
-
 def _reason(suspect: Suspect) -> str:
     """A name is masked in all its forms, unless it has no capitals or other outlets use it as ordinary words."""
     small = suspect.phrase.lower()
     is_ordinary = re.search(rf"\s{re.escape(small)}[\s,]", suspect.contrast.background.tokens.text)
-    return SPELLING_REASON if is_ordinary or small == suspect.phrase.upper() else NAME_REASON
+    return SPELLING_REASON if is_ordinary or _is_caseless(small) else NAME_REASON

@@ -18,7 +18,6 @@ from newsmill.udfs.text.tokens import (
     IDEOGRAPH,
     LINE_EDGE,
     LOWER,
-    UNSPACED,
     UPPER,
     Flags,
     Hashes,
@@ -75,9 +74,7 @@ class Sample:
         return self.tokens.spelling(first, end - first).replace(MARK, MASK)
 
     def count_words(self, first: int, end: int) -> int:
-        spelling = self.tokens.spelling(first, end - first)
-        words = count_words(spelling) if UNSPACED.search(spelling) else int(self.tokens.is_word[first:end].sum())
-        return words + spelling.count(MARK)
+        return count_words(self.spelling(first, end))
 
     def example(self, first: int, end: int) -> str:
         tokens = self.tokens

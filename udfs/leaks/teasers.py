@@ -8,7 +8,8 @@ from importlib.resources import files
 import numpy as np
 import yaml
 
-from newsmill.rows import Row
+from newsmill.dataset.masks import Masks
+from newsmill.udfs.leaks.masker import Masker
 from newsmill.udfs.leaks.phrases import leak_tokens
 from newsmill.udfs.leaks.templates import TemplateFinder
 from newsmill.udfs.text.tokens import Flags, chunks
@@ -18,20 +19,23 @@ MAX_LENGTH_RATIO = 0.6
 MIN_WHOLE_ARTICLES = 5
 
 
-def is_paywall_notice(template: str, rows: Sequence[Row], cleaned: Sequence[Row]) -> bool:
-    """It speaks of subscribing, and its articles are cut short. An appeal below whole articles is not one."""
-    if not _subscription_words().search(template):
-        return False
-    has_notice = holds(TemplateFinder([template]), [row["content"] or "" for row in rows])
-    texts = [row["content"] or "" for row in cleaned]
+def paywall_notices(templates: Sequence[str], contents: Sequence[str]) -> list[str]:
+    """Those that speak of subscribing, in articles that are cut short. An appeal below whole articles is not one."""
+    if not (suspects := list(filter(_subscription_words().search, templates))):
+        return []
+    texts = [text or "" for text in Masker(Masks(templates=tuple(templates))).apply(contents)]
     lengths = np.array(list(map(len, texts)))
     breaks_off = np.array([text.rstrip(")] ").endswith(("…", "...")) for text in texts])
-    if not has_notice.any():
-        return False
-    if (~has_notice).sum() < MIN_WHOLE_ARTICLES:
-        return bool(breaks_off[has_notice].mean() >= 0.5)
-    is_short = np.median(lengths[has_notice]) <= MAX_LENGTH_RATIO * np.median(lengths[~has_notice])
-    return bool(is_short or breaks_off[has_notice].mean() >= 0.5)
+
+    def are_cut_short(has_notice: Flags) -> bool:
+        whole = lengths[~has_notice]
+        is_short = len(whole) >= MIN_WHOLE_ARTICLES and np.median(lengths[has_notice]) <= MAX_LENGTH_RATIO * np.median(
+            whole
+        )
+        return bool(is_short or breaks_off[has_notice].mean() >= 0.5)
+
+    holders = {template: holds(TemplateFinder([template]), contents) for template in suspects}
+    return [template for template, has_notice in holders.items() if has_notice.any() and are_cut_short(has_notice)]
 
 
 def holds(finder: TemplateFinder, texts: Iterable[str]) -> Flags:

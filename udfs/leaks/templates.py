@@ -23,8 +23,7 @@ from newsmill.udfs.text.tokens import (
 
 MAX_LEAD_IN_TOKENS = 16
 MAX_TAIL_TOKENS = 60
-MIN_WORDS_TO_TAKE_PROSE = 3
-"""Fewer set words than this turn up in honest sentences too, so their slot never takes one with a full stop."""
+MAX_FRAGMENT_TOKENS = 26
 
 
 class Side(IntEnum):
@@ -48,6 +47,11 @@ class Template(NamedTuple):
         after = Side.PROSE if not phrase.endswith(END) else Side(inner.endswith(SLOT))
         return cls(before, inner.removeprefix(SLOT).removesuffix(SLOT).strip(), after)
 
+    @property
+    def may_take_prose(self) -> bool:
+        """A word or two turn up in honest sentences too, so their slot takes only a short one without a full stop."""
+        return self.words == MASK or count_words(self.words) >= (2 if self.before == Side.NOTHING else 3)
+
     def __str__(self) -> str:
         before, after = (START, f"{START} {SLOT}", "")[self.before], (END, f"{SLOT} {END}", "")[self.after]
         return f"{before} {self.words} {after}".strip()
@@ -70,9 +74,7 @@ class TemplateFinder:
         templates = [Template.parse(phrase) for phrase in phrases]
         self._before = np.array([template.before for template in templates], np.int8)
         self._after = np.array([template.after for template in templates], np.int8)
-        self._is_short = np.array(
-            [each.words != MASK and count_words(each.words) < MIN_WORDS_TO_TAKE_PROSE for each in templates], bool
-        )
+        self._is_short = np.array([not template.may_take_prose for template in templates], bool)
         tokens = leak_tokens(template.words for template in templates)
         hashes, firsts = cased_hashes(tokens), np.flatnonzero(tokens.kinds == BREAK)[: 2 * len(templates) : 2] + 1
         numbers = np.flatnonzero(tokens.kinds[firsts] != BREAK)
@@ -103,15 +105,18 @@ class TemplateFinder:
         # A cut beside prose parts no word, and leaves no sentence without its beginning.
         is_joint = np.append(tokens.is_attached & tokens.is_word & np.roll(tokens.is_word, 1), False)
         is_joint[:-1] &= tokens.kinds == np.roll(tokens.kinds, 1)
-        fits_before = opens | ((before == Side.PROSE) & ~is_joint[firsts] & (reach[cut_ends] - reach[ends] <= MAX_TAIL_TOKENS))
+        fits_before = opens | (
+            (before == Side.PROSE) & ~is_joint[firsts] & (reach[cut_ends] - reach[ends] <= MAX_TAIL_TOKENS)
+        )
         fits_after = closes | (
             (after == Side.PROSE)
             & ~is_joint[ends]
-            & (tokens.kinds[ends] != LOWER)
+            & ((tokens.kinds[ends] != LOWER) | ((cut_firsts == firsts) & ~tokens.is_word[ends - 1]))
             & (reach[firsts] - reach[cut_firsts] <= MAX_LEAD_IN_TOKENS)
         )
         has_slot = (cut_firsts < firsts) | (cut_ends > ends)
-        takes_prose = has_slot & closes & sentences.is_finished[last_sentences] & self._is_short[numbers]
+        is_long = reach[cut_ends] - reach[cut_firsts] - (ends - firsts) > MAX_FRAGMENT_TOKENS
+        takes_prose = has_slot & closes & (sentences.is_finished[last_sentences] | is_long) & self._is_short[numbers]
         fits = fits_before & fits_after & ~takes_prose
         if not whole_sentences:
             fits &= ((before == Side.PROSE) | (after == Side.PROSE)) & ~(opens & closes)

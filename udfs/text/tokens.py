@@ -49,8 +49,12 @@ class Tokens:
 
     def is_one_of(self, symbols: str) -> Flags:
         if symbols not in self._symbol_flags:
-            self._symbol_flags[symbols] = np.isin(self.codes[self.starts], [ord(symbol) for symbol in symbols])
+            self._symbol_flags[symbols] = _members(symbols).take(self._first_codes, mode="clip")
         return self._symbol_flags[symbols]
+
+    @cached_property
+    def _first_codes(self) -> Positions:
+        return self.codes[self.starts].astype(np.int64)
 
     @cached_property
     def _symbol_flags(self) -> dict[str, Flags]:
@@ -124,7 +128,7 @@ def _mark_unspaced_words(text: str, kinds: npt.NDArray[np.uint8], continues: Fla
 
 
 def count_words(text: str) -> int:
-    return int(tokenize([text], whole_words=True).is_word.sum())
+    return sum(piece[0].isalpha() for piece in WordBreaker(text, "und"))
 
 
 def chunks(texts: Iterable[str]) -> Iterator[list[str]]:
@@ -195,6 +199,13 @@ def character_kinds() -> npt.NDArray[np.uint8]:
     kinds[[code for code in range(256) if chr(code).isspace()]] = SPACE
     kinds[ord("\n")] = BREAK
     return kinds
+
+
+@cache
+def _members(symbols: str) -> Flags:
+    """By code point. The last place stands for all higher ones."""
+    codes = [ord(symbol) for symbol in symbols]
+    return np.bincount(codes, minlength=max(codes) + 2) > 0
 
 
 @cache

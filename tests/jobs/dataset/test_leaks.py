@@ -46,9 +46,7 @@ def test_decisions_outlast_audits_and_every_mask_can_be_undone(own_lake):
     )
     file.write_text(edited, encoding="utf-8-sig", newline="\r\n")
     cli("split", "--lake", own_lake)
-    assert all(
-        phrase in text_of(own_lake) for phrase in (" morning letter.", "written to [SOURCE].")
-    )
+    assert all(phrase in text_of(own_lake) for phrase in (" morning letter.", "written to [SOURCE]."))
     assert "Share this story" not in text_of(own_lake)
 
     file.unlink()

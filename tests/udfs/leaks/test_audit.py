@@ -55,7 +55,9 @@ def test_real_giveaways_go_without_any_list_and_the_words_stay(name, giveaways):
     assert not [phrase for phrase in giveaways for text in cleaned if phrase in (text or "")]
     assert sum(len((text or "").split()) for text in cleaned) >= 0.95 * sum(len(row["content"].split()) for row in rows)
     assert scores["f1_after"] < scores["f1_before"] - 0.03
-    assert sum("Sputnik V" in (text or "") for text in cleaned) >= 0.9 * sum("Sputnik V" in row["content"] for row in rows)
+    assert sum("Sputnik V" in (text or "") for text in cleaned) >= 0.9 * sum(
+        "Sputnik V" in row["content"] for row in rows
+    )
 
 
 def test_topic_words_are_no_giveaways():

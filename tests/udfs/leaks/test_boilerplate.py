@@ -6,7 +6,7 @@ import pytest
 from newsmill.dataset.masks import Masks
 from newsmill.udfs.leaks.boilerplate import learn, without_copies
 from newsmill.udfs.leaks.masker import Masker
-from newsmill.udfs.leaks.teasers import is_paywall_notice
+from newsmill.udfs.leaks.teasers import paywall_notices
 
 SCRIPTS = {
     # Letters, what stands between words, and the full stop.
@@ -116,4 +116,4 @@ def test_a_paywalls_notice_speaks_of_subscribing_below_a_short_text(notice, kept
     bare[:15] = [row | {"content": "\n".join(row["content"].split("\n")[:kept_lines])} for row in bare[:15]]
     rows = [row | {"content": f"{row['content']}\n{notice}"} for row in bare[:15]] + bare[15:]
     [finding] = learn(rows, 0.015)
-    assert is_paywall_notice(str(finding.template), rows, bare) == is_paywall
+    assert bool(paywall_notices([str(finding.template)], [row["content"] for row in rows])) == is_paywall
