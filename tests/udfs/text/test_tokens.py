@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmill.udfs.dedup.shingles import buckets_and_sketches, shingle_sets, signatures
+from newsmill.udfs.dedup.shingles import shingle_sets, sign, signatures
 from newsmill.udfs.text.quality import measure_quality
 from newsmill.udfs.text.tokens import tokenize
 
@@ -32,7 +32,7 @@ def test_hashes_never_change_because_saved_models_hold_them():
 def test_every_text_has_shingles_and_a_signature_whatever_its_neighbours(texts):
     for function in (
         shingle_sets,
-        lambda some: pa.StructArray.from_arrays(buckets_and_sketches(some), ["buckets", "sketch"]),
+        lambda some: pa.StructArray.from_arrays(sign(some), ["buckets", "sketch", "passages"]),
     ):
         assert function(texts).to_pylist() == [function([text])[0].as_py() for text in texts]
         assert all(function(texts).to_pylist())
