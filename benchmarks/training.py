@@ -1,7 +1,7 @@
 """Articles a second, beside the Hugging Face Trainer. Needs no Spark or data, and without --model no network.
 
 On a GPU: python benchmarks/training.py
-On a CPU: add --model sentence-transformers/all-MiniLM-L6-v2 --batch-size 8 --steps 20 --warmup 1 --no-compile
+On a CPU: add --model sentence-transformers/all-MiniLM-L6-v2 --batch-size 4 --steps 20 --warmup 1 --no-compile
 """
 
 import argparse
