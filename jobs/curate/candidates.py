@@ -26,6 +26,8 @@ SHARES_PER_TASK = 8
 PARTNERS_PER_PASS = 4
 MIN_SHARED_PASSAGES = 0.3
 """Of those of the shorter article, boilerplate aside."""
+FEW_PASSAGES = 6
+"""An article with fewer counts as having this many, since one or two are shared by chance."""
 
 
 def lookalike_groups(signed: DataFrame, rows: int, settings: Dedup) -> DataFrame:
@@ -53,15 +55,18 @@ def lookalike_pairs(members: DataFrame, compared: DataFrame | None) -> DataFrame
 def overlapping_pairs(signed: DataFrame, rows: int) -> DataFrame:
     """For each article, the better ones that have much of it, or of which it has much: the `overlap`."""
     met = _by_bucket(signed.select("number", "source_hash", "passages"), rows, holdings, HOLDING, meetings, MEETINGS)
-    met = met.groupBy("number", "partner").agg(F.sum("count").alias("count")).transform(checkpoint)
-    boilerplate = met.where("partner IS NULL").select("number", F.col("count").alias("boilerplate"))
-    sizes = (
-        signed.select("number", F.size("passages").alias("passages"))
+    met = met.groupBy("number", "partner", "size", "its_size").agg(F.sum("count").alias("count")).transform(checkpoint)
+    boilerplate = met.where("partner IS NULL").select("number", F.col("count").alias("common"))
+    pairs = (
+        met.where("partner IS NOT NULL")
         .join(boilerplate, "number", "left")
-        .select("number", (F.col("passages") - F.coalesce("boilerplate", F.lit(0))).alias("size"))
+        .join(boilerplate.toDF("partner", "its_common"), "partner", "left")
+        .fillna(0)
     )
-    pairs = met.join(sizes, "number").join(sizes.toDF("partner", "its_size"), "partner")
-    pairs = pairs.select("number", "partner", "count", (F.col("count") / F.least("size", "its_size")).alias("overlap"))
+    smaller = F.least(F.col("size") - F.col("common"), F.col("its_size") - F.col("its_common"))
+    pairs = pairs.select(
+        "number", "partner", "count", (F.col("count") / F.greatest(smaller, F.lit(FEW_PASSAGES))).alias("overlap")
+    )
     return _best_partners(pairs.where(F.col("overlap") >= MIN_SHARED_PASSAGES))
 
 

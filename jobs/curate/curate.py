@@ -57,7 +57,7 @@ def curate(
     )
     count = duplicates.count()
     articles = with_labels(passed.join(broadcast_if_small(duplicates.select("id"), count), "id", "left_anti"), recipe)
-    if recipe.dedup.keep == "earliest":
+    if count and recipe.dedup.keep == "earliest":
         shared = of_unknown_origin(pages, duplicates).withColumn("is_shared", F.lit(True))
         articles = articles.join(broadcast_if_small(shared, count), "id", "left")
         articles = articles.withColumn("source", F.when(F.col("is_shared").isNull(), F.col("source"))).drop("is_shared")

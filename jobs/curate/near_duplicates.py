@@ -50,7 +50,7 @@ def near_duplicates(
     dropped = _against_survivors(compared)
     for _ in range(MAX_PASSES - 1):
         candidates = lookalike_pairs(members.join(dropped, "number", "left_anti"), compared)
-        candidates = candidates.union(_heirs(compared, dropped)).distinct().transform(checkpoint)
+        candidates = candidates.transform(checkpoint)
         if candidates.isEmpty():
             break
         further = _compared(candidates.withColumn("overlap", F.lit(0.0)), shingles, settings).transform(checkpoint)
@@ -63,17 +63,6 @@ def near_duplicates(
         dropped.join(ids, "number")
         .join(ids.toDF("kept_id", "partner"), "partner")
         .select("id", "kept_id", "kind", "similarity")
-    )
-
-
-def _heirs(compared: DataFrame, dropped: DataFrame) -> DataFrame:
-    """A survivor that repeats a dropped article may repeat the one that it was dropped for."""
-    return (
-        compared.where("is_duplicate")
-        .join(dropped, "number", "left_anti")
-        .join(dropped.select("number", "partner").toDF("partner", "heir"), "partner")
-        .select("number", F.col("heir").alias("partner"))
-        .join(compared, ["number", "partner"], "left_anti")
     )
 
 
@@ -111,10 +100,10 @@ def _compared(candidates: DataFrame, shingles: DataFrame, settings: Dedup) -> Da
         is_near = (similarity >= settings.near_similarity) & ((similarity >= BEYOND_DOUBT) | shares_opening)
     if settings.near_similarity and settings.containment:
         is_contained = (F.col("shared") >= settings.containment * smaller) & (smaller >= MIN_CONTAINED_SHINGLES)
-        # What they share is a story if it opens the shorter one, or if the outlet does not print it again and again.
-        is_contained &= (F.col("overlap") >= MIN_OVERLAP) | F.when(
-            F.size("shingles") == smaller, shared("opening", "its_shingles") / F.size("opening") >= MIN_OVERLAP
-        ).otherwise(shared("its_opening", "shingles") / F.size("its_opening") >= MIN_OVERLAP)
+        # What they share is a story if it is nearly all of one, or if the outlet does not print it again and again.
+        is_contained &= (F.col("overlap") >= MIN_OVERLAP) | (
+            shares_opening & (F.col("shared") >= BEYOND_DOUBT * smaller)
+        )
     # Notices about two products share a template, but each is headed by something that the other never mentions.
     has_two_subjects = (shared("subjects", "its_words") < F.size("subjects")) & (
         shared("its_subjects", "words") < F.size("its_subjects")

@@ -8,7 +8,7 @@ from newsmill.cli.shared import Commands, add_command, add_list, pipeline_of, sh
 def add_commands(commands: Commands) -> None:
     manifest = add_command(commands, "manifest", _manifest, "write the dataset without its text, for others to rebuild")
     manifest.add_argument("--output", metavar="FILE", help="default: manifest.jsonl in the lake")
-    export = add_command(commands, "export", _export, "write the dataset for Kaggle, or for OpenAI's fine-tuning")
+    export = add_command(commands, "export", _export, "write the dataset for Kaggle, or in OpenAI's chat format")
     export.add_argument("--format", choices=["kaggle", "openai"], default="kaggle")
     export.add_argument("--output", required=True, metavar="DIR", help="a new folder")
     export.add_argument("--model", default="YOUR-MODEL", metavar="NAME", help="the model that OpenAI's requests name")

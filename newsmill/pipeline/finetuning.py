@@ -22,6 +22,8 @@ from newsmill.pipeline.workspace import Workspace
 from newsmill.recipe.model import Training
 
 Results = Iterator[RunResult | UntrainableTaskError]
+NAMED_AS = {"micro_batch_size": None, "compile": "auto", "backend": "auto", "ranks": 1}
+"""Their true values must not rename a run. Lakes hold runs whose names include these."""
 
 
 def finetuned(
@@ -53,7 +55,7 @@ def _transformer_runs(
     work: Workspace, kind: RunKind, classes: dict[str, list[str]], settings: Training, text: str, ranks: int
 ) -> list[RunResult]:
     lake, dataset = work.lake, current_dataset(work)
-    identity = settings.model_dump(mode="json", exclude=Training.OPERATIONAL) | {"ranks": ranks}
+    identity = settings.model_dump(mode="json", exclude=Training.OPERATIONAL) | NAMED_AS
     if len(classes) > 1:
         identity["tasks"] = list(classes)
     if Path(settings.model).is_dir():

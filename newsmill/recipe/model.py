@@ -175,7 +175,15 @@ class Trial(Settings):
 
 
 class Training(Settings):
-    OPERATIONAL: ClassVar = {"checkpoint_minutes", "stall_seconds", "launcher", "work_folder"}
+    OPERATIONAL: ClassVar = {
+        "micro_batch_size",
+        "compile",
+        "backend",
+        "launcher",
+        "work_folder",
+        "checkpoint_minutes",
+        "stall_seconds",
+    }
     """These decide nothing about the model, so a run may go on with other values."""
 
     name: str | None = None
@@ -216,7 +224,7 @@ class Training(Settings):
 
     def for_pretraining(self) -> "Training":
         """The first step of a fine-tuning that has `pretraining`. It takes over nothing about classifying."""
-        shared = {"model", "train_set", "max_tokens", "max_steps", "micro_batch_size", "seed", "compile", "backend"}
+        shared = {"model", "train_set", "max_tokens", "max_steps", "seed"}
         own = self.pretraining.model_dump(exclude_none=True) if self.pretraining else {}
         return Training(**self.model_dump(include=shared | self.OPERATIONAL), **own)
 

@@ -145,6 +145,7 @@ def test_temporary_keys_stay_on_the_driver(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_function_from_the_users_module_filters_on_a_cluster(own_lake, tmp_path):
     (tmp_path / "my_filters.py").write_text("def is_valleys(page):\n    return page['source'].startswith('valley')\n")
     (tmp_path / "program.py").write_text(

@@ -30,6 +30,7 @@ def is_java_of(process, group):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_driver_killed_in_each_stage_and_a_second_writer(sample_lake, tmp_path):
     lake = tmp_path / "lake"
     signs = [

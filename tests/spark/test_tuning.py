@@ -18,6 +18,7 @@ def test_small_work_does_not_decide_for_the_large_work_after_it(spark):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_main_path_in_a_users_session_with_the_settings_of_large_work(sample_lake, tmp_path):
     program = """if True:
         import sys

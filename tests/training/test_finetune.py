@@ -242,6 +242,12 @@ def test_a_generative_model_writes_all_labels_and_is_scored_on_test_small(lake, 
     assert kinds[1] - kinds[0] == {"generative"}
 
 
+def test_how_a_run_is_computed_does_not_rename_it(lake, encoder):
+    flags = ["--task", "category", "--model", encoder, "--set", *UNEVEN]
+    other = ["training.micro_batch_size=2", "training.compile=false", "training.backend=torch", "--np", 2]
+    assert finetune(lake, *flags) == finetune(lake, *flags, *other)
+
+
 def test_ranks_on_other_hosts_find_the_model_in_the_work_folder(lake, encoder, tmp_path, monkeypatch):
     own = shutil.copytree(encoder, tmp_path / "seen by this host alone")
 

@@ -11,10 +11,12 @@ ONE_IN = 40
 """Beside the passages that end a sentence, one in so many is taken, for text that has no full stops."""
 MAX_HOLDERS_IN_A_SOURCE = 3
 """A passage that one source prints more often is its boilerplate. A wire story is in many sources, once in each."""
-HOLDING = np.dtype([("bucket", np.uint64), ("number", np.int64), ("source", np.uint16)])
+HOLDING = np.dtype([("bucket", np.uint64), ("number", np.int64), ("source", np.uint16), ("size", np.uint16)])
 Holdings = npt.NDArray[np.void]
-MEETINGS = pa.schema({"number": pa.int64(), "partner": pa.int64(), "count": pa.int64()})
-"""A row without a partner counts an article's passages that are boilerplate."""
+MEETINGS = pa.schema(
+    {"number": pa.int64(), "partner": pa.int64(), "size": pa.int32(), "its_size": pa.int32(), "count": pa.int64()}
+)
+"""The sizes are numbers of passages. A row without a partner counts an article's passages that are boilerplate."""
 
 
 def passages(tokens: Tokens, texts: int) -> tuple[npt.NDArray[np.uint64], Positions]:
@@ -36,6 +38,7 @@ def holdings(signed: pa.RecordBatch) -> Holdings:
     held["bucket"] = signed["passages"].flatten().to_numpy()
     held["number"] = np.repeat(signed["number"].to_numpy(), counts)
     held["source"] = np.repeat(signed["source_hash"].to_numpy().astype(np.uint16), counts)
+    held["size"] = np.repeat(np.minimum(counts, 0xFFFF), counts)
     return held
 
 
@@ -55,6 +58,8 @@ def meetings(held: Holdings) -> pa.RecordBatch:
         {
             "number": np.append(own["number"], common["number"]),
             "partner": pa.concat_arrays([pa.array(partners["number"]), pa.nulls(len(common), pa.int64())]),
+            "size": np.append(own["size"], common["size"]).astype(np.int32),
+            "its_size": np.append(partners["size"], common["size"]).astype(np.int32),
         }
     )
     columns = met.group_by(met.column_names, use_threads=False).aggregate([([], "count_all")]).columns

@@ -30,7 +30,7 @@ class Auditor:
 
     def __init__(self, task: str, background: Sequence[Row], masks: Masks, min_share: float) -> None:
         self._task, self._masks, self._min_share = task, masks, min_share
-        self._originals, self._rows = background, cached_masker(masks).apply_to_rows(background)
+        self._rows = cached_masker(masks).apply_to_rows(background)
         self._background = Corpus(self._rows)
         self._labels = np.array([row["label"] for row in background])
 
@@ -41,7 +41,7 @@ class Auditor:
             cleaned = self._cleaned(rows, [])
             if self._task == "source":
                 found += self._names(self._contrast(label, cleaned), label, boilerplate)
-                found += self._namesakes(label, rows, found)
+                found += self._namesakes(rows, found)
             # A source that has boilerplate was searched for templates already, in all its splits.
             if not (boilerplate and self._task == "source"):
                 found += (templates := self._templates(label, cleaned))
@@ -89,15 +89,12 @@ class Auditor:
             is_named |= span
         return found[:MAX_NAMES]
 
-    def _namesakes(self, label: str, rows: Sequence[Row], found: Sequence[Row]) -> list[Row]:
-        """Other outlets write of a namesake too, and hardly ever of this outlet's own television channel."""
+    def _namesakes(self, rows: Sequence[Row], found: Sequence[Row]) -> list[Row]:
         original = Sample(rows)
-        others = [whole_text(row) for row in self._originals if row["label"] != label]
         names = self._masker(found).find_names(original.tokens)
         return [
             leak_row(phrase, 0, articles, example, "keep", NAMESAKE_REASON)
             for phrase, articles, example in outlets.namesakes(original, names, self._min_documents(rows))
-            if sum(phrase in text for text in others) >= 2
         ]
 
     def _templates(self, label: str, rows: Sequence[Row]) -> list[Row]:

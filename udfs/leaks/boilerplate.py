@@ -158,10 +158,12 @@ class Evidence:
             if may_be_news or _mostly(sample.is_headline[firsts]):
                 continue
             if words >= MIN_SENTENCE_WORDS or is_line or (words and (is_fragment or is_placed)):
-                # A long one is itself even where the full stop before it is missing.
+                # A long one is itself even where the full stop before it is missing, and an ornament before any text.
                 opens_anew = sample.tokens.kinds[firsts[0]] not in (LOWER, IDEOGRAPH)
                 stands_alone = words >= MIN_SENTENCE_WORDS and opens_anew and is_placed
-                yield firsts, ends, Side.PROSE if stands_alone else Side.NOTHING, Side.NOTHING, "set sentence"
+                is_ornament = all(symbol in symbols("So") for symbol in text)
+                before, after = (Side.PROSE if is_free else Side.NOTHING for is_free in (stands_alone, is_ornament))
+                yield firsts, ends, before, after, "set sentence"
 
     def _affixes(self, phrases: Phrases, is_formulaic: bool) -> Iterator[tuple[Positions, Positions, Side, Side, str]]:
         sample, (firsts, ends, _) = self._sample, phrases
@@ -189,7 +191,7 @@ class Evidence:
             starts, stops = phrases.of(phrase)
             words = sample.count_words(starts[0], stops[0])
             shape = words and self._shape(starts, stops, words, Signs(*(sign[phrase] for sign in signs)), is_formulaic)
-            if shape and (signs.in_fragments[phrase] or not self._is_subject(starts, stops)):
+            if shape and not self._is_subject(starts, stops, words, signs.in_fragments[phrase]):
                 yield starts, stops, *shape
 
     def _shape(
@@ -220,7 +222,7 @@ class Evidence:
         is_short_slot = (tokens_after if seam_before else tokens_before + tokens_after) <= MAX_SLOT_IN_PROSE
         has_edge = signs.opens or signs.closes or seam_before
         if signs.in_fragments and (is_habit or (has_edge and is_short_slot and words > 1)):
-            if seam_before and not signs.opens and tokens_after <= MAX_LEAD_IN_TOKENS:
+            if seam_before and (self._sets_off[firsts[0]] or not signs.opens) and tokens_after <= MAX_LEAD_IN_TOKENS:
                 return Side.PROSE, after, "tail"
             if tokens_before + tokens_after <= MAX_FRAGMENT_TOKENS and (
                 has_edge or (words > 1 and share >= STRONG_HABIT)
@@ -243,10 +245,13 @@ class Evidence:
             return before, after, "set sentence"
         return None
 
-    def _is_subject(self, firsts: Positions, ends: Positions) -> bool:
+    def _is_subject(self, firsts: Positions, ends: Positions, words: int, in_fragments: bool) -> bool:
         """The rest of its articles speak of it too, as with a speaker's name before a colon."""
-        is_habit = len(self._sample.holders(firsts)) >= STRONG_HABIT * self._sample.size
-        return not is_habit and not self._sets_off[firsts[0]] and self._sample.echo(firsts, ends) > 0.5
+        sample = self._sample
+        is_bare_word = words == 1 and sample.tokens.is_word[ends[0] - 1]
+        is_habit = len(sample.holders(firsts)) >= STRONG_HABIT * sample.size
+        is_beyond_doubt = self._sets_off[firsts[0]] or ((in_fragments or is_habit) and not is_bare_word)
+        return not is_beyond_doubt and sample.echo(firsts, ends) > 0.5
 
 
 class Signs(NamedTuple):

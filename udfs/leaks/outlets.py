@@ -18,8 +18,8 @@ from newsmill.udfs.urls.domains import own_labels
 MIN_NAME_LENGTH, MAX_NAME_WORDS = 4, 3
 STRONG_LIFT = 5
 """Without a capital to show that a word is a name, it must be this many times as common in its outlet's text."""
-RARE_ELSEWHERE = 0.01
-MIN_NAMESAKE_SHARE, MIN_NAMESAKE_LIKENESS = 0.2, 0.03
+MIN_SIGNED_SHARE, RARE_ELSEWHERE = 0.3, 0.01
+MIN_NAMESAKE_SHARE, MIN_NAMESAKE_LIKENESS = 0.2, 0.06
 HOST_AFFIX = re.compile(r"^the|(?:news|online|net|web|tv|24)$")
 """What sites add to their names to get an address."""
 NAME = re.compile(r"[^\W\d_](?:[\w\u0300-\u036f\u0900-\u0dff\u0e31-\u0e4e -]*[\w\u0900-\u0e4e])?")
@@ -50,7 +50,11 @@ def names_in_templates(
     for phrase in dict.fromkeys(phrase for words, _ in templates for phrase in _short_phrases(words)):
         signed = sum(articles for words, articles in templates if phrase in words)
         is_plain_word = (phrase.istitle() and " " not in phrase) or len(phrase) < MIN_NAME_LENGTH
-        if is_plain_word or 2 * signed < len(contrast.own.texts) or not (suspect := contrast.suspect(phrase)):
+        if (
+            is_plain_word
+            or signed < MIN_SIGNED_SHARE * len(contrast.own.texts)
+            or not (suspect := contrast.suspect(phrase))
+        ):
             continue
         is_own = min_articles <= suspect.documents <= signed and suspect.other_share <= RARE_ELSEWHERE
         moves = " " in phrase or suspect.corpus.opens_sentence[suspect.firsts].mean() < 0.8

@@ -30,7 +30,7 @@ from newsmill.udfs.text.tokens import (
 )
 
 MAX_PHRASE_TOKENS = 30
-NEARLY_ALL = 0.9
+NEARLY_ALL = 0.96
 EXAMPLE_CONTEXT = 60
 MAX_SUBJECT_SHARE = 0.1
 """A word in more of the articles than this says little of what one is about."""
@@ -116,7 +116,15 @@ class Sample:
             firsts, phrases = longer, longer_phrases
 
     def likeness(self, holders: Positions) -> float:
-        """How much the articles are about one thing: their mean cosine, in the sentences that are theirs alone."""
+        """How much more these articles are about one thing than the whole sample is."""
+        return self._mean_cosine(holders) - self._usual_cosine
+
+    @cached_property
+    def _usual_cosine(self) -> float:
+        return self._mean_cosine(np.arange(self.size))
+
+    def _mean_cosine(self, holders: Positions) -> float:
+        """In the sentences that are each article's alone."""
         vectors = self._subjects[holders]
         count = np.count_nonzero(vectors.getnnz(axis=1))
         total = np.bincount(vectors.indices, vectors.data)

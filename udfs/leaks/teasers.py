@@ -15,13 +15,15 @@ from newsmill.udfs.leaks.templates import TemplateFinder
 from newsmill.udfs.text.tokens import Flags, chunks
 
 TEASER_REASON = "paywall notice"
+FREE = re.compile("youtube|telegram|viber|whatsapp|facebook|instagram|twitter|podcast|newsletter|rss", re.IGNORECASE)
+"""Subscribing to one of these costs nothing."""
 MAX_LENGTH_RATIO = 0.6
 MIN_WHOLE_ARTICLES = 5
 
 
 def paywall_notices(templates: Sequence[str], contents: Sequence[str]) -> list[str]:
     """Those that speak of subscribing, in articles that are cut short. An appeal below whole articles is not one."""
-    if not (suspects := list(filter(_subscription_words().search, templates))):
+    if not (suspects := [each for each in templates if _subscription_words().search(each) and not FREE.search(each)]):
         return []
     texts = [text or "" for text in Masker(Masks(templates=tuple(templates))).apply(contents)]
     lengths = np.array(list(map(len, texts)))

@@ -268,6 +268,8 @@ def test_copies_planted_in_real_text_go_and_other_reports_stay(spark):
         random.Random(0),
         [row["content"] for row in corpus("cs_articles_2021") if len(row["content"]) > 800],
     )
+    # Teasers are rejected before they are compared.
+    originals = [content for content in originals if "Darovat předplatné" not in content]
     changes = (
         lambda content: edited(content, rng, 0.05),
         lambda content: f"{content}\nOdebírejte náš přehled zpráv, který vám každé ráno přijde do schránky zdarma.",

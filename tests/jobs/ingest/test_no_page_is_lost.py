@@ -182,7 +182,7 @@ def archive_of(urls):
     return b"".join(warc_record(url, article_html(url)) for url in urls)
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.exhaustive)])
 @pytest.mark.slow
 def test_the_lake_holds_what_the_model_does(seed, tmp_path, standin, monkeypatch):
     history = History(seed, tmp_path, standin, monkeypatch)

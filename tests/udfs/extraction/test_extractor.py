@@ -53,6 +53,7 @@ def test_a_rule_gives_its_fields_and_metadata_fills_in_the_rest():
         "published": datetime(2024, 5, 1, 0, 30),
         "keywords": ["most", "doprava"],
         "comments": 1204,
+        "site_names": None,
     }
 
 

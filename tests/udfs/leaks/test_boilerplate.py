@@ -106,7 +106,8 @@ def test_copies_of_one_story_and_a_subjects_background_are_no_boilerplate():
     ("notice", "kept_lines", "is_paywall"),
     [
         ("Jetzt abonnieren und den ganzen Artikel lesen.", 1, True),
-        ("Jetzt abonnieren und keinen Newsletter verpassen.", 9, False),
+        ("Jetzt abonnieren und keine Ausgabe verpassen.", 9, False),
+        ("Jetzt unseren Kanal auf YouTube abonnieren.", 1, False),
         ("Diese Meldung wird laufend ergänzt.", 1, False),
     ],
 )
