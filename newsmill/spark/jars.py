@@ -15,7 +15,11 @@ from pyspark.find_spark_home import _find_spark_home
 from newsmill.errors import NewsmillError
 from newsmill.hashing import fingerprint
 
-DELTA = {"4.1": "io.delta:delta-spark_4.1_{scala}:4.4.1", "3.5": "io.delta:delta-spark_{scala}:3.3.3"}
+DELTA = {
+    "4.3": "io.delta:delta-spark_4.3_{scala}:4.5.0",
+    "4.1": "io.delta:delta-spark_4.1_{scala}:4.4.1",
+    "3.5": "io.delta:delta-spark_{scala}:3.3.3",
+}
 SPARK_NLP = {"2.13": "com.johnsnowlabs.nlp:spark-nlp_2.13:7.0.0", "2.12": "com.johnsnowlabs.nlp:spark-nlp_2.12:5.5.3"}
 # Spark NLP's model back ends are a gigabyte that its tokeniser never uses.
 EXCLUDED = [

@@ -151,7 +151,7 @@ def _start_context(chosen: dict[str, str], jars: Sequence[str], quick_start: boo
 
 def _launch_jvm(chosen: dict[str, str], needs: Sequence[str], quick_start: bool) -> Any:
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
-        raise NewsmillError("Spark needs Java 17 or 21, and none was found. Install it, or set JAVA_HOME.")
+        raise NewsmillError("Spark needs Java 17 or newer, and none was found. Install it, or set JAVA_HOME.")
     prefer_own_spark()
     if "s3" in needs:
         s3_access.lend_credentials_to_sdk_1()
@@ -177,7 +177,9 @@ def _launch_jvm(chosen: dict[str, str], needs: Sequence[str], quick_start: bool)
         try:
             return launch_gateway(SparkConf().setAll(list(settings.items())), {"stdout": log, "stderr": log})
         except RuntimeError as error:
-            raise NewsmillError(f"Spark did not start; it needs Java 17 or 21. See {log_path()}.") from error
+            raise NewsmillError(
+                f"Spark did not start; it needs Java 17 or 21, or from Spark 4.3 on Java 25. See {log_path()}."
+            ) from error
         except KeyboardInterrupt:
             # A JVM that is left while it starts would wait for its Python for ever.
             for child in set(psutil.Process().children()) - earlier_children:

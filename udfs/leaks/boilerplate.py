@@ -231,7 +231,7 @@ class Evidence:
         is_bracketed = self._sets_off[firsts[0]] and tokens.kinds[firsts[0] + 1] == UPPER
         if seam_after and signs.heads_line and not signs.closes and (signs.opens or signs.is_first or is_bracketed):
             return before, Side.PROSE, "lead-in"
-        is_long = words >= MIN_SENTENCE_WORDS and not is_formulaic
+        is_long = words >= MIN_SENTENCE_WORDS and not is_formulaic and share * sample.size >= 2 * self._min_articles
         if signs.is_last and (is_long or is_habit) and tokens_after <= MAX_SLOT_IN_PROSE:
             if seam_before and not signs.opens:
                 return Side.PROSE, after, "tail"

@@ -40,7 +40,9 @@ class Sentences:
     def __init__(self, tokens: Tokens) -> None:
         self.tokens = tokens
         kinds, is_attached = tokens.kinds, tokens.is_attached
-        is_short_title = (kinds == UPPER) & (tokens.ends - tokens.starts <= MAX_ABBREVIATION_LENGTH)
+        # "Dr." and the "ST." of "ST. LOUIS" are abbreviations, but "BBC." before an ordinary word ends its sentence.
+        is_acronym = tokens.is_in_capitals & ~np.roll(tokens.is_in_capitals, -2)
+        is_short_title = (kinds == UPPER) & (tokens.ends - tokens.starts <= MAX_ABBREVIATION_LENGTH) & ~is_acronym
         is_doubtful = previous(tokens.is_one_of(".")) & (
             previous(previous(is_short_title)) | (kinds == DIGIT) | (is_attached & (kinds > SYMBOL) & (kinds != UPPER))
         )

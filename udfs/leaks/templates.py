@@ -12,12 +12,10 @@ from newsmill.udfs.leaks.sentences import Sentences
 from newsmill.udfs.text.tokens import (
     BREAK,
     LOWER,
-    UPPER,
     Flags,
     Hashes,
     Positions,
     Tokens,
-    character_kinds,
     count_words,
     extended,
     look_up,
@@ -68,9 +66,7 @@ class Matches(NamedTuple):
 
 def cased_hashes(tokens: Tokens) -> Hashes:
     """All numbers are alike, but a capital counts: "Read more" is a link, and "read more" is prose."""
-    last_kinds = character_kinds().take(tokens.codes[tokens.ends - 1], mode="clip")
-    is_in_capitals = (tokens.kinds == UPPER) & (last_kinds == UPPER)
-    return tokens.folded ^ np.where(is_in_capitals, np.uint8(0), tokens.kinds)
+    return tokens.folded ^ np.where(tokens.is_in_capitals, np.uint8(0), tokens.kinds)
 
 
 class TemplateFinder:

@@ -65,6 +65,12 @@ class Tokens:
         return np.asarray((self.kinds >= IDEOGRAPH) & (self.kinds != DIGIT))
 
     @cached_property
+    def is_in_capitals(self) -> Flags:
+        """Of two letters or more, the first and the last are capitals."""
+        last_kinds = character_kinds().take(self.codes[self.ends - 1], mode="clip")
+        return np.asarray((self.kinds == UPPER) & (last_kinds == UPPER) & (self.ends - self.starts > 1))
+
+    @cached_property
     def is_attached(self) -> Flags:
         """No space stands before the token."""
         return np.append(False, self.starts[1:] == self.ends[:-1])

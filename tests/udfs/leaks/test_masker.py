@@ -104,6 +104,7 @@ TEMPLATES = Masks(
         ("新しい電話【話題】", "新しい電話", "新しい電話"),
         ("It rained. Dr. Lee helped with this story.", "It rained.", ...),
         ("He told the Ledger so. It rained.", "It rained.", "He told the [SOURCE] so. It rained."),
+        ("It was on the BBC. Dr. Lee helped with this story.", "It was on the BBC.", ...),
         ("Ledger books are a ledger.", ..., ...),
         ("東京都は広い。", ..., ...),
         ("The Voskhod V jab works, so Voskhod sells.", ..., ...),
