@@ -59,8 +59,8 @@ _TABLE = (
     Stage(
         "ingest",
         job="newsmill.pipeline.ingesting:ingest",
-        sections=("sites", "other_hosts", "language", "timezone", "text.tokenizer"),
-        revision=1,
+        sections=("sites", "other_hosts", "language", "timezone", "text.tokenizer", "text.unicode_form"),
+        revision=2,
         is_incremental=True,
     ),
     Stage(
@@ -68,7 +68,7 @@ _TABLE = (
         job="newsmill.pipeline.curating:curate",
         needs=("ingest",),
         reads=("pages", "manifest"),
-        sections=("language", "text", "filters", "labels", "dedup", "sites", "leaks.boilerplate", "leaks.min_share"),
+        sections=("language", "text", "filters", "labels", "dedup", "sites", "leaks.boilerplate"),
         writes=("articles", "rejects", "duplicates", "boilerplate"),
     ),
     Stage(

@@ -203,3 +203,10 @@ def spark_cluster(folder):
         for daemon in started:
             os.killpg(daemon.pid, signal.SIGKILL)
             daemon.wait()
+
+
+def java_for_spark_3():
+    """It does not run on Java 25. `.ci/run` says where Java 17 is."""
+    if "JAVA_17" not in os.environ:
+        pytest.skip("JAVA_17 does not name the folder of a Java for Spark 3.5")
+    return {"JAVA_HOME": os.environ["JAVA_17"]}

@@ -12,12 +12,12 @@ from newsmill.errors import NewsmillError
 from newsmill.hashing import fingerprint
 from newsmill.io.tables.headers import column_key
 from newsmill.io.tables.tabular import read_rows
-from newsmill.recipe.model import Recipe
+from newsmill.recipe.model import Recipe, UnicodeForm
 from newsmill.rows import Row
 from newsmill.udfs.extraction.extractor import Extractor
 from newsmill.udfs.imported_values import to_count, to_names, to_published, to_split, to_text
 from newsmill.udfs.pages import Measurer
-from newsmill.udfs.text.normalize import normalize_line, normalize_text
+from newsmill.udfs.text.normalize import normalize_line, normalize_text, row_in_form
 from newsmill.udfs.urls.keys import article_key
 
 SHORT_TEXTS = ("source", "headline", "brief", "category", "gender", "weekday")
@@ -64,12 +64,13 @@ def read_articles(path: str, options: ImportOptions, recipe: Recipe) -> Iterator
     _check_columns(path, options, theirs, seen)
 
 
-def finish_row(row: Row, measure: Measurer | None) -> Row:
+def finish_row(row: Row, measure: Measurer | None, form: UnicodeForm) -> Row:
     """Normalise and measure a row. Rows taken as they are meet no filter, so they need no measuring."""
     row |= {name: normalize_line(row[name]) for name in SHORT_TEXTS}
     for name in ("authors", "keywords"):
         row[name] = list(filter(None, map(normalize_line, row[name] or ()))) or None
     row["content"] = normalize_text(row["content"])
+    row = row_in_form(row, form)
     row["article_key"] = article_key(row["url"]) if row["url"] else None
     return row | measure(row["content"]) if measure else row
 

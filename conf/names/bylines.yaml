@@ -8,7 +8,11 @@ joints: [a, and, und, et, og, och, i, e, та, і, й, и, with, "&", "+"]
 roles: [redaktor*, sefredaktor*, editor*, reporter*, zpravodaj*, korespondent*, correspondent, writer, columnist, contributor, analyti*, analyst, komentator*, publicist*, novinar*, spisovatel*, fotograf*, ekonom, ekonomka,
   politolog*, sociolog*, psycholo*, astrolo*, mykolo*, histori*, advokat*, pravni*, lekar*, profesor*, docent*, student*, reditel*, prezident*, primator*, starost*, ministr*, poslan*, senator*, mluvci, predsed*, jednatel*,
   partner*, poradc*, konzultant*, specialist*, expert*, manazer*, vedouci, clen, clenka, kurator*, spolumajitel*, majitel*, vydavatel*, autor*, spolupra*, pripravil*, preklad*, prelozil*, prispeni*, text, foto, by, senior, chief, hlavni, externi,
+  journalist*, periodista, jornalista, giornalista, corresponsal, correspondente, correspondant*, corrispondente, korrespondent*, redakteur*, redacteur*, redactor*, redattore, dziennikar*,
+  muhabir*, producer, analista, enviad*, корреспондент*, журналист*, обозревател*, مراسل*, संवाददाता,
   журналіст*, кореспондент*, редактор*, оглядач*, автор*, експерт*, аналітик*, політолог*, економіст*, підготув*, переклад*]
+# Datelines that the time zones and countries do not name.
+places: [new delhi, tel aviv, san francisco, san diego, las vegas, abu dhabi, cape town, rio de janeiro, kuala lumpur, st petersburg, the hague, new orleans, nueva york, ciudad de mexico, washington dc, नई दिल्ली]
 # A byline with one of these is an agency, a desk or a firm.
 bodies: [redak*, agentur*, agency, agence, agencia, agentur, staff, desk, newsroom, team, tym, kolektiv, editorial, redaction, redaktion, redaccion, redazione, redacao, press, presse, news, noviny, novinky, zprav*, times, post, daily, herald,
   journal, tribune, gazette, magazin*, casopis*, tydenik, mesicnik, denik*, dnes, online, media, radio, rozhlas*, televiz*, tv, reuters, associated, bloomberg, komercni, sdeleni, clanek, inzerce, tiskov*, group, ltd, inc, gmbh, sro,

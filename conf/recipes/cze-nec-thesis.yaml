@@ -1,6 +1,7 @@
 # The thesis's exact settings: its text, and its code where the text is silent.
 extends: cze-nec
 text:
+  unicode_form: nfkc
   tokenizer: toktok
   keep_paragraphs: false
   tidy_headlines: true

@@ -18,11 +18,11 @@ from newsmill.udfs.leaks.boilerplate import MIN_ARTICLES, learn, without_copies
 from newsmill.udfs.leaks.teasers import TEASER_REASON, holds, paywall_notices
 from newsmill.udfs.leaks.templates import TemplateFinder
 
-PAGES_PER_SOURCE = 1000
+PAGES_PER_SOURCE, MIN_SHARE = 1000, 0.015
 SOURCES_PER_TASK = 20
 
 
-def find_boilerplate(pages: DataFrame, min_share: float) -> list[Row]:
+def find_boilerplate(pages: DataFrame) -> list[Row]:
     """Rows of the `boilerplate` table."""
     columns = pages.select("id", F.coalesce("source", F.lit("")).alias("source"), "site_names", *TEXTS)
     sample, sources = about_so_many_of_each(columns, ["source"], PAGES_PER_SOURCE, MIN_ARTICLES)
@@ -34,7 +34,7 @@ def find_boilerplate(pages: DataFrame, min_share: float) -> list[Row]:
     def learn_each(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         rows = (row for part in parts for row in part.to_pylist())
         for source, own in groupby(rows, key=lambda row: row["source"]):
-            found = _of_one_source(list(own)[:PAGES_PER_SOURCE], min_share)
+            found = _of_one_source(list(own)[:PAGES_PER_SOURCE])
             yield pa.RecordBatch.from_pylist([row | {"source": source or None} for row in found], schemas.BOILERPLATE)
 
     in_order = sample.repartition(tasks, "source").sortWithinPartitions("source", F.xxhash64("id"), "id")
@@ -75,13 +75,13 @@ def with_teasers_rejected(judged: DataFrame, boilerplate: Sequence[Row]) -> Data
     )
 
 
-def _of_one_source(pages: Sequence[Row], min_share: float) -> Iterator[Row]:
+def _of_one_source(pages: Sequence[Row]) -> Iterator[Row]:
     declared = Counter(name for page in pages for name in page["site_names"] or ())
     for name, count in declared.items():
         if 2 * count >= len(pages) and not is_template(name):
             yield {"phrase": name, "reason": NAME_REASON, "documents": count, "share": count / len(pages)}
     pages = without_copies(pages)
-    findings = learn(pages, min_share)
+    findings = learn(pages, MIN_SHARE)
     templates = tuple(str(finding.template) for finding in findings)
     notices = paywall_notices(templates, [page["content"] or "" for page in pages])
     for template, reason, articles, example in findings:

@@ -28,6 +28,7 @@ def field_coverage(pages: DataFrame) -> list[dict[str, Any]]:
         .groupBy("source", F.coalesce(F.year("captured_at"), F.year(F.col("published").cast("date"))).alias("year"))
         .agg(
             F.count("*").alias("pages"),
+            F.count_if(F.col("rule") == "generic").alias("unruled"),
             F.avg(gave_article.cast("int")).alias("extracted"),
             *(F.avg(F.when(gave_article, has.cast("int"))).alias(name) for name, has in shares.items()),
         )

@@ -39,7 +39,7 @@ def curate(
     is_compared = F.col("reason").isNull() & ~F.col("as_is")
     boilerplate = []
     if recipe.leaks.boilerplate:
-        boilerplate = find_boilerplate(judged.where(is_compared), recipe.leaks.min_share)
+        boilerplate = find_boilerplate(judged.where(is_compared))
         judged = with_teasers_rejected(judged, boilerplate)
     passed = judged.where(F.col("reason").isNull())
     compared = judged.where(is_compared)

@@ -68,10 +68,12 @@ def with_same_rows(earlier: DataFrame, new: DataFrame) -> list[str]:
 def finished(rows: DataFrame, recipe: Recipe, *, all_as_is: bool) -> DataFrame:
     model, tokenizer = None if all_as_is else ship_language_model(rows.sparkSession), recipe.text.tokenizer
 
+    form = recipe.text.unicode_form
+
     def finish(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         measure = Measurer(SparkFiles.get(model), tokenizer) if model else None
         rows = (row for part in parts for row in part.to_pylist())
-        return batches((finish_row(row, None if row["as_is"] else measure) for row in rows), schemas.PAGES)
+        return batches((finish_row(row, None if row["as_is"] else measure, form) for row in rows), schemas.PAGES)
 
     return rows.mapInArrow(finish, spark_schema(schemas.PAGES))
 

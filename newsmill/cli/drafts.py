@@ -1,4 +1,4 @@
-"""`init` and `categories`: files that newsmill begins and the user edits."""
+"""`init`, `categories` and `learn`: files that newsmill begins and the user edits."""
 
 import sys
 from argparse import Namespace
@@ -14,7 +14,8 @@ def add_commands(commands: Commands) -> None:
     init.add_argument("--language", required=True, metavar="CODE", help="such as de")
     init.add_argument("--timezone", metavar="ZONE", help="default: the usual one for the language")
     categories = add_command(commands, "categories", _categories, "draft a category map from the sections in the lake")
-    for writer in (init, categories):
+    learn = add_command(commands, "learn", _learn, "draft site rules from the pages in the lake")
+    for writer in (init, categories, learn):
         writer.add_argument("--output", metavar="FILE", help="a new file (default: standard output)")
 
 
@@ -24,6 +25,10 @@ def _init(args: Namespace) -> None:
 
 def _categories(args: Namespace) -> None:
     _write(pipeline_of(args).draft_category_map(), args.output)
+
+
+def _learn(args: Namespace) -> None:
+    _write(pipeline_of(args).learn(), args.output)
 
 
 def _write(text: str, output: str | None) -> None:

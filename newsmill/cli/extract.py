@@ -47,8 +47,11 @@ def _gender(args: Namespace) -> None:
 
 def _explain(page: Result) -> str:
     title = "\n".join(map(printable, filter(None, [page["url"], f"File: {page['file']}"])))
+    lines = [title]
     if page["reason"]:
-        return f"{title}\nNot an article: {page['reason']}\n"
+        lines.append(f"Not an article: {': '.join(filter(None, [page['reason'], page['reason_detail']]))}")
+    if not page["rule"]:
+        return "\n".join([*lines, ""])
     rows = [
         (
             field,
@@ -57,4 +60,8 @@ def _explain(page: Result) -> str:
         )
         for field in FIELDS
     ]
-    return f"{title}\nRead by: {page['rule']}\n{tabulate(rows, ['Field', 'From', 'Value'], disable_numparse=True)}\n"
+    lines += [f"Read by: {page['rule']}", *map(printable, page["unmatched_layouts"] or ())]
+    lines.append(tabulate(rows, ["Field", "From", "Value"], disable_numparse=True))
+    if content := page["content"]:
+        lines.append(f"The content has {len(content):,} characters, and ends: {printable(content[-70:])}")
+    return "\n".join([*lines, ""])

@@ -5,8 +5,7 @@ from argparse import Namespace
 from tabulate import tabulate
 
 from newsmill.cli.shared import Commands, add_command, pipeline_of, show
-from newsmill.dataset.masks import RESIDUAL_REASON
-from newsmill.dataset.residuals import MEANING, format_residuals, residuals
+from newsmill.dataset.residuals import MEANING, RESIDUAL_REASON, format_residuals, residuals
 from newsmill.io.printing import printable
 from newsmill.rows import Result
 

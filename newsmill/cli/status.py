@@ -1,6 +1,7 @@
 """`status`: the funnel from records to splits, and the scores on the current dataset."""
 
 from argparse import Namespace
+from collections import Counter
 from functools import partial
 
 from tabulate import tabulate
@@ -9,6 +10,8 @@ from newsmill.cli.leaks import format_probes
 from newsmill.cli.shared import Commands, add_command, pipeline_of, show
 from newsmill.io.printing import printable
 from newsmill.rows import SCORED_SPLITS, SPLITS, Result
+
+PAGES_WORTH_RULES = 20
 
 
 def add_commands(commands: Commands) -> None:
@@ -33,6 +36,9 @@ def format_status(status: Result, *, details: bool = False) -> str:
         parts.append(format_probes(status["audit"]["probes"]))
     if details and status.get("coverage"):
         parts.append(_coverage(status["coverage"]))
+    if details and (unruled := _unruled_sources(status.get("coverage", []))):
+        sites = f"{len(unruled):,} site{'s have' if len(unruled) > 1 else ' has'}"
+        parts.append(f"{sites} {PAGES_WORTH_RULES} pages or more that no rule reads. `newsmill learn` drafts rules.")
     if details and (unmapped := status.get("unmapped_categories")):
         listed = ", ".join(f"{printable(row['category_raw'], 40)} ({row['count']:,})" for row in unmapped)
         parts.append(f"Most frequent categories that the map lacks: {listed}")
@@ -68,8 +74,15 @@ def _funnel(status: Result) -> list[tuple[str, int, str]]:
     return lines
 
 
+def _unruled_sources(coverage: list[Result]) -> list[str]:
+    pages = Counter[str]()
+    for row in coverage:
+        pages[row["source"]] += row.get("unruled", 0)
+    return [source for source, count in pages.items() if count >= PAGES_WORTH_RULES]
+
+
 def _coverage(rows: list[Result]) -> str:
-    shares = [name for name in rows[0] if name not in ("source", "year", "pages")]
+    shares = [name for name in rows[0] if name not in ("source", "year", "pages", "unruled")]
     table = [
         (
             printable(row["source"], 30),

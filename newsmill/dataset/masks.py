@@ -15,7 +15,6 @@ SIGNATURE = "<signature line>"
 START, END, SLOT = "<s>", "</s>", "<...>"
 """In a template: where a sentence begins, where it ends, and any words in between."""
 NAME_REASON, SPELLING_REASON, NAMESAKE_REASON = "name", "name as spelt", "namesake"
-RESIDUAL_REASON = "still there"
 MASKED_SENTENCE = f"{START} {SLOT} {MASK} {SLOT} {END}"
 Action = Literal["mask", "remove", "keep"]
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from tabulate import tabulate
 
-from newsmill.dataset.masks import RESIDUAL_REASON
 from newsmill.io.printing import printable
 from newsmill.rows import Row
 
+RESIDUAL_REASON = "still there"
 MEANING = (
     "With the audit's masks applied, these phrases say most about a class in a sample of the training rows. "
     "They may be its honest subjects, or an outlet's style."

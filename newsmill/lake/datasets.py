@@ -32,10 +32,13 @@ class Preparation(BaseModel):
 def preparation_of(lake: Lake, version: str) -> Preparation:
     path = lake.path("datasets", version, PREPARATION)
     if lake.fs.exists(path):
-        return Preparation.model_validate_json(lake.fs.cat_file(path))
-    # Release 0.1 masked nothing, and gave the text's style in the card alone.
-    card = lake.fs.cat_file(lake.path("datasets", version, CARD)).decode()
-    return Preparation(text=yaml.safe_load(card.rpartition("```yaml")[2].rstrip("`\n"))["text"])
+        stored = json.loads(lake.fs.cat_file(path))
+    else:
+        # Release 0.1 masked nothing, and gave the text's style in the card alone.
+        card = lake.fs.cat_file(lake.path("datasets", version, CARD)).decode()
+        stored = {"text": yaml.safe_load(card.rpartition("```yaml")[2].rstrip("`\n"))["text"]}
+    # A dataset that names no form is from a release that knew only NFKC.
+    return Preparation.model_validate(stored | {"text": {"unicode_form": "nfkc"} | stored["text"]})
 
 
 def is_written(lake: Lake, version: str) -> bool:

@@ -55,6 +55,7 @@ PAGES = pa.schema(
         "other_columns": pa.map_(TEXT, TEXT),
         "field_sources": pa.map_(TEXT, TEXT),
         "site_names": NAMES,
+        "problem_detail": TEXT,
     }
     | MEASUREMENTS
 )

@@ -39,13 +39,13 @@ def reading_settings(recipe: Recipe, import_options: str | None = None) -> str:
     """A fingerprint of the settings that shape a file's rows in `pages`."""
     stage, later_measurements = STAGES["ingest"], list(schemas.MEASUREMENTS)[FIRST_MEASUREMENTS:]
     shaping = recipe.values_of(stage.sections)
-    tokenizer = shaping.pop("text")["tokenizer"]
+    text = shaping.pop("text")
     if import_options:
         sites = [(site.source, site.hosts, site.timezone) for site in recipe.sites]
-        return fingerprint(stage.revision, recipe.timezone, tokenizer, sites, import_options, *later_measurements)
+        return fingerprint(stage.revision, recipe.timezone, text, sites, import_options, *later_measurements)
     for site in shaping["sites"]:
         del site["names"], site["everyday_names"]
-    return fingerprint(stage.revision, tokenizer, shaping, *later_measurements)
+    return fingerprint(stage.revision, text, shaping, *later_measurements)
 
 
 def read_files(lake: Lake) -> dict[str, ReadFile]:

@@ -21,7 +21,7 @@ def extracted_pages(locations: Sequence[str], recipe: Recipe, use_rules: bool) -
     for file in files:
         with open_binary(file.path, read_ahead=range(file.size)) as stream:
             for capture in read_input(stream, file.path, bool, Counter()):
-                found = vars(extractor.extract(capture))
+                found = vars(extractor.extract(capture, read_rejected=True))
                 problem = found.pop("problem")
                 yield {
                     "file": file.path,
@@ -29,4 +29,5 @@ def extracted_pages(locations: Sequence[str], recipe: Recipe, use_rules: bool) -
                     "site": found.pop("source"),
                     "is_article": not problem,
                     "reason": problem,
+                    "reason_detail": found.pop("problem_detail"),
                 } | found

@@ -381,6 +381,13 @@ class Pipeline:
             work.bring_up_to_date("curate")
             return draft_category_map(work.lake, work.recipe.labels)
 
+    def learn(self) -> str:
+        """The text of a recipe that extends the lake's with the layouts that its sites' pages show."""
+        from newsmill.pipeline.learning import learnt_recipe
+
+        with self._open(must_exist=True) as work:
+            return learnt_recipe(work)
+
     # Housekeeping
 
     def compact(self, keep_hours: int = 1) -> Result:

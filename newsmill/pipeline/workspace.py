@@ -47,6 +47,11 @@ class Workspace:
         self._spark, self._tuning = spark, ExitStack()
 
     @property
+    def recipe_origin(self) -> str:
+        """The recipe's name, or the path of its file."""
+        return self._to_remember.origin
+
+    @property
     def overrides(self) -> list[str]:
         """The lasting ones in force: those that the lake remembers, and this call's."""
         return self._to_remember.overrides

@@ -22,6 +22,9 @@ from newsmill.recipe.sites import Site
 LABELS = ("source", "category", "gender", "weekday")
 Task = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
 """One of LABELS, or any other column."""
+SETTINGS_AFTER_FORMAT_3 = ("text.unicode_form", "dedup.containment", "dedup.keep", "leaks.boilerplate")
+"""At their defaults these stay out of fingerprints, so that the counts of an older lake still describe it."""
+UnicodeForm = Literal["nfc", "nfkc"]
 Schedule = Literal["linear", "cosine", "constant"]
 TrainSet = Literal["train", "train_small"]
 Tokenizer = Literal["fast", "toktok"]
@@ -78,6 +81,7 @@ class Crawl(Settings):
 
 class Text(Settings):
     tokenizer: Tokenizer = "fast"
+    unicode_form: UnicodeForm = "nfc"
     keep_paragraphs: bool = True
     tidy_headlines: bool = False
 
@@ -254,4 +258,10 @@ class Recipe(Settings):
         chosen: dict[str, Any] = {}
         for section, _, key in (name.partition(".") for name in sections):
             chosen[section] = chosen.get(section, set()) | {key} if key else True
-        return self.model_dump(mode="json", include=chosen)
+        values = self.model_dump(mode="json", include=chosen)
+        for section, _, key in (name.partition(".") for name in SETTINGS_AFTER_FORMAT_3):
+            if key in values.get(section, ()) and values[section][key] == getattr(
+                Recipe.model_fields[section].default, key
+            ):
+                del values[section][key]
+        return {section: value for section, value in values.items() if value != {}}

@@ -13,7 +13,7 @@ from newsmill.lake.lake import Lake
 from newsmill.lake.remembered_recipe import choose_recipe
 from newsmill.sample.crawl import sample_crawl
 from newsmill.spark import jars, submit
-from servers import free_ports, spark_cluster
+from servers import free_ports, java_for_spark_3, spark_cluster
 from support import ROOT, newsmill, table
 
 
@@ -111,6 +111,8 @@ def test_spark_home_on_the_other_line(tmp_path):
     environment = {"SPARK_HOME": str(homes[0]), "VENV": sys.prefix, "SPARK_LOCAL_IP": "127.0.0.1"}
     done = newsmill("ingest", "--recipe", "sample", "--lake", tmp_path, environment=environment)
     assert "SPARK_HOME is Spark 3.5" in done.stderr
+    environment |= java_for_spark_3() | {"VENV": str(ROOT / ".venv-spark3")}
+    environment |= dict.fromkeys(("PYSPARK_PYTHON", "PYSPARK_DRIVER_PYTHON"), str(ROOT / ".venv-spark3/bin/python"))
     command = [ROOT / "bin/submit", "--conf", "spark.ui.enabled=false", "sql", "--lake", tmp_path, "--json"]
     query = "SELECT left(version(), 3) AS spark, count(*) AS pages FROM pages"
     output = subprocess.check_output([*command, query], env=os.environ | environment, text=True)

@@ -10,7 +10,7 @@ import sys
 import pyarrow.parquet as pq
 import pytest
 
-from servers import counting_relay, through_a_profile
+from servers import counting_relay, java_for_spark_3, through_a_profile
 from standin import old_columnar_index
 from support import ROOT, article_html, newsmill, warc_record
 
@@ -98,6 +98,7 @@ def test_spark_3_whose_sdk_reads_no_config_file_gets_them_from_python(s3, tmp_pa
     fs.create_dir("lakes")
     environment = os.environ | through_a_profile(environment, tmp_path, "process")
     environment.pop("PYSPARK_PYTHON", None)
+    environment |= java_for_spark_3()
     command = [program, "ingest", "--recipe", "sample", "--lake", "s3://lakes/news", "--json"]
     assert json.loads(subprocess.check_output(command, env=environment))["pages"] == 528
 

@@ -22,7 +22,7 @@ ASIDE_TAGS = frozenset(("aside nav footer figure figcaption menu address").split
 ASIDE_ROLES = frozenset(("navigation complementary contentinfo dialog banner").split())
 # Words in class names and ids. Sites in every language name these things in English.
 ASIDE_WORDS = re.compile(
-    r"(?:^|[\s_-])(?:comments?|comm\d*|disqus|discussion|replies|related\w*|recommend\w*|promo\w*|teasers?|sidebar|aside|widgets?"
+    r"(?:^|[\s_-])(?:comments?|comm\d*|[ck]omm?ent(?:ar(?!y)|air)\w*|disqus|discussion|replies|related\w*|recommend\w*|promo\w*|teasers?|sidebar|aside|widgets?"
     r"|share\w*|sharing|social\w*|newsletter\w*|subscri\w+|signup|cookies?|consent|gdpr|modal|popup|breadcrumbs?|menu"
     r"|nav\w*|footer|ads?|adv|advert\w*|banner|sponsor\w*|outbrain|taboola|captions?|credits?|copyright|gallery"
     r"|slideshow|carousel|player|byline|authors?|bio|tags|meta|toolbar|tools|popular|trending|read-?(?:more|also|next)"
@@ -30,7 +30,7 @@ ASIDE_WORDS = re.compile(
     r"|factbox|pullquote|pull-quote|cta|donat\w+|poll|toc|twitter-tweet|instagram-media|tooltip|pagination|timestamp|date|photo|image|img)(?:$|[\s_-])"
 )
 # "has-sidebar" or "tag-sport" describe an element's contents or surroundings, not the element.
-DESCRIBING_CLASS = re.compile(r"(?:.*?[_-])?(?:has|with|no|not|is|tag|category|format)[_-]|.*[:\[]")
+DESCRIBING_CLASS = re.compile(r"(?:.*?[_-])?(?:has|with|no|not|is|tag|category|format|elementor)[_-]|.*[:\[]")
 CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 HIDDEN = re.compile(r"display:\s*none")
 
@@ -122,7 +122,12 @@ def flatten(body: LexborNode) -> FlatPage:
                 if tag not in INLINE_TAGS or (is_aside and not pieces and box.tag != "p"):
                     if pieces:
                         end_block()
-                    is_aside = is_aside or is_hidden or tag in ASIDE_TAGS or attributes.get("role") in ASIDE_ROLES
+                    is_aside = (
+                        is_aside
+                        or is_hidden
+                        or (tag in ASIDE_TAGS and not _frames_table(node))
+                        or attributes.get("role") in ASIDE_ROLES
+                    )
                     box = Box(tag, names, box, is_aside, is_hidden or box.is_hidden, len(page.blocks))
                     page.boxes.append(box)
                 if tag == "time":
@@ -133,6 +138,10 @@ def flatten(body: LexborNode) -> FlatPage:
     end_block()
     box.end = len(page.blocks)
     return page
+
+
+def _frames_table(node: LexborNode) -> bool:
+    return node.tag == "figure" and node.css_first("table") is not None
 
 
 @lru_cache(maxsize=1 << 14)

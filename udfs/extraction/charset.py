@@ -44,4 +44,9 @@ def _legacy_encoding(payload: bytes, content_type: str) -> str:
     declared = [encoding for encoding in encodings if encoding and not encoding.startswith("utf")]
     if declared:
         return min(declared, key=lambda encoding: encoding == SERVER_DEFAULT)
-    return detect_encoding(payload) or SERVER_DEFAULT
+    # The web's list of encodings lacks some names that the detector gives, such as Korean cp949.
+    detected = detect_encoding(payload, html5_compatible=False) or SERVER_DEFAULT
+    try:
+        return map_encoding_to_html5(detected, fallback_utf8=False) or codecs.lookup(detected).name
+    except LookupError:
+        return SERVER_DEFAULT

@@ -1,6 +1,7 @@
 """Dates as pages print them, in any language, read as the publisher's local time."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from functools import cache, lru_cache
@@ -11,28 +12,37 @@ from babel import localedata
 from babel.dates import get_month_names
 
 from newsmill.recipe.model import COUNTRIES_FOR_LANGUAGES
+from newsmill.udfs.extraction.calendars import in_gregorian
 
 ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)?")
 TIME = re.compile(r"(?<![\d.:])([01]?\d|2[0-3])[:h]([0-5]\d)(?::\d\d)?(?:\s?([ap])\.?m\b)?", re.IGNORECASE)
-NAME = r"(?P<month>[^\s\d.,|:/()–—-]{3,})\.?"
+LETTER = r"[^\s\d.,،|:/()–—-]"
+# Thai abbreviates a month with two full stops, and some Arabic months are two words.
+NAME = rf"(?P<month>(?:كانون |تشرين )?{LETTER}{{3,}}|{LETTER}+\.{LETTER})\.?"
 DAY = r"(?<![\d:])(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?"
 YEAR = r"(?P<year>(?:19|20)\d\d)(?![\d:])"
 DAY_FIRST = re.compile(rf"{DAY}\.\s*(?P<month>\d\d?)\.\s*{YEAR}")
 SLASHED = re.compile(rf"{DAY}[/-](?P<month>\d\d?)[/-]{YEAR}")
+SHORT_YEAR = re.compile(rf"(?<![\d.]){DAY}\.(?P<month>\d\d?)\.(?P<year>\d\d)(?![\d:]|\.\d)")
 FULL_DATES = (
     DAY_FIRST,
     re.compile(rf"(?<!\d){YEAR}\s?[./年년]\s?(?P<month>\d\d?)\s?[./月월]\s?(?P<day>\d\d?)(?!\d)"),
-    re.compile(rf"{DAY}\.?[\s-]*(?:de\s)?{NAME},?[\s-]*(?:de\s)?{YEAR}"),
+    re.compile(rf"{DAY}\.?[\s-]*(?:de\s)?{NAME}[,،]?[\s-]*(?:de\s)?{YEAR}"),
     re.compile(rf"{NAME}\s+{DAY},?\s+{YEAR}"),
     re.compile(rf"{YEAR}(?:\.|\sm\.)\s{NAME}\s{DAY}"),
+    re.compile(rf"{DAY}\stháng\s(?P<month>\d\d?),?\s(?:năm\s)?{YEAR}"),
     SLASHED,
+    SHORT_YEAR,
 )
 YEARLESS_DATES = (
     re.compile(rf"{DAY}\.\s*(?P<month>\d\d?)\.(?!\s*\d{{4}})"),
     re.compile(rf"{DAY}\.?\s*(?:de\s)?{NAME}"),
     re.compile(rf"{NAME}\s+{DAY}(?![\d:])"),
 )
+UNREAD_YEAR = re.compile(r"(?<![\d:])[12]\d{3}(?![\d:]| ?(?:GMT|UTC))|\d\.?\s?[^\s\d]{3,}\s'?\d\d(?![\d:.h])")
 PLAUSIBLE_YEARS = range(1900, 2200)
+REGIONAL_MONTHS = {"ar": ("ar_SY", "ar_DZ", "ar_MA"), "de": ("de_AT",), "sr": ("sr_Latn",)}
+WIDESPREAD_LANGUAGES = "ar de el es fr he hi id it nl pl pt ru th tr uk".split()
 UNIX_EPOCH = (1970, 1, 1)
 """What a publishing system prints for a date that it does not have."""
 TIME_DISTANCE = 12
@@ -50,7 +60,7 @@ class Calendar:
 
     def full_date(self, text: str) -> datetime | None:
         """The first date with a year. One with an offset is moved to the zone, if known; the result has no zone."""
-        text = text[:MAX_DATE_TEXT]
+        text = in_gregorian(text[:MAX_DATE_TEXT])
         if iso := ISO.search(text):
             try:
                 moment = datetime.fromisoformat(iso[0])
@@ -58,14 +68,17 @@ class Calendar:
                 return None
             return local_time(moment, self.zone) if _is_plausible(moment) else None
         found = (match for pattern in FULL_DATES for match in pattern.finditer(text))
-        dates = (self._date(match, int(match["year"])) for match in sorted(found, key=re.Match.start))
+        dates = (self._date(match, _in_full(int(match["year"]))) for match in sorted(found, key=re.Match.start))
         return next(filter(None, dates), None)
 
     def recent_date(self, text: str) -> datetime | None:
         """Sites write "yesterday", leave out this year, and print only the time for today."""
         if not self.captured_at:
             return None
-        text = text[:MAX_DATE_TEXT]
+        text = in_gregorian(text[:MAX_DATE_TEXT])
+        # A year that could not be read is not the capture's.
+        if UNREAD_YEAR.search(text):
+            return None
         now, clock = local_time(self.captured_at, self.zone), TIME.search(text)
         for match in (match for pattern in YEARLESS_DATES for match in pattern.finditer(text)):
             dates = (self._date(match, year) for year in (now.year, now.year - 1))
@@ -84,8 +97,8 @@ class Calendar:
         return moment > local_time(self.captured_at, self.zone) + timedelta(hours=1 if self.zone else 14)
 
     def _date(self, match: re.Match[str], year: int) -> datetime | None:
-        name, day = match["month"].lower(), int(match["day"])
-        month = int(name) if name.isdecimal() else _months(self._base_language).get(name)
+        name, day = _month_key(match["month"]), int(match["day"])
+        month = int(name) if name.isdecimal() else _months(self._base_language).get(name) or _foreign_months().get(name)
         if month and match.re is SLASHED and day <= 12:
             # 01/02/2024 is read both ways in English, and is better left undated than misdated.
             if month > 12 or (self.language or "").lower() == "en-us":
@@ -129,14 +142,31 @@ def _months(language: str) -> dict[str, int]:
     language = COUNTRIES_FOR_LANGUAGES.get(language, language)
     names = (
         get_month_names(width, context, locale=locale)
-        for locale in ("en", language)
-        if locale.isalpha() and localedata.exists(locale)
+        for locale in ("en", *REGIONAL_MONTHS.get(language, ()), language)
+        if locale.replace("_", "").isalpha() and localedata.exists(locale)
         for width in ("abbreviated", "wide")
         for context in ("format", "stand-alone")
     )
-    return {"sept": 9} | {
-        name.lower().rstrip(".").split()[-1]: number for months in names for number, name in months.items()
-    }
+    return {"sept": 9} | {_month_key(name): number for months in names for number, name in months.items()}
+
+
+@cache
+def _foreign_months() -> dict[str, int]:
+    """For a page that declares no language or a wrong one: the names that mean one month wherever they are used."""
+    meanings = defaultdict(set)
+    for language in WIDESPREAD_LANGUAGES:
+        for name, number in _months(language).items():
+            meanings[name].add(number)
+    return {name: min(numbers) for name, numbers in meanings.items() if len(numbers) == 1 and len(name) > 2}
+
+
+def _month_key(name: str) -> str:
+    """Without the preposition that some languages list with it."""
+    return re.sub(r"^d(?:e |’)|\.", "", name.lower())
+
+
+def _in_full(year: int) -> int:
+    return year if year >= 100 else year + (1900 if year >= 90 else 2000)
 
 
 @cache

@@ -1,7 +1,7 @@
 """Decides whether a capture is an article, and reads it, from one parse."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 from zoneinfo import ZoneInfo
@@ -16,9 +16,9 @@ from newsmill.udfs.extraction.fields import FieldReader
 from newsmill.udfs.extraction.generic import GenericPage
 from newsmill.udfs.extraction.metadata import Metadata
 from newsmill.udfs.extraction.parse import parse_page
-from newsmill.udfs.extraction.rules import RuledPage, page_problem
+from newsmill.udfs.extraction.rules import RuledPage, page_problem, unmatched_layouts
 from newsmill.udfs.limits import UnusablePageError
-from newsmill.udfs.text.normalize import normalize_line
+from newsmill.udfs.text.normalize import normalize_line, row_in_form
 from newsmill.udfs.urls.article_urls import url_problem
 from newsmill.udfs.urls.keys import host_of
 from newsmill.udfs.warc.captures import Capture
@@ -34,6 +34,7 @@ class Extraction:
     source: str | None = None
     rule: str | None = None
     problem: str | None = None
+    problem_detail: str | None = None
     is_teaser: bool = False
     headline: str | None = None
     brief: str | None = None
@@ -46,6 +47,8 @@ class Extraction:
     comments: int | None = None
     field_sources: dict[str, str] | None = None
     site_names: list[str] | None = None
+    unmatched_layouts: list[str] | None = None
+    """For `extract` alone. It is no column of `pages`."""
 
 
 class Extractor:
@@ -75,13 +78,23 @@ class Extractor:
     def wants_url(self, url: str) -> bool:
         return self._recipe.other_hosts == "keep" or self.site_of(url) is not None
 
-    def extract(self, capture: Capture) -> Extraction:
+    def calendar(self, url: str, metadata: Metadata, captured_at: datetime | None) -> Calendar:
+        site = self.site_of(url)
+        timezone = (site and site.timezone) or self._recipe.timezone
+        language = (site and site.language) or self._recipe.language
+        return Calendar(ZoneInfo(timezone) if timezone else None, metadata.locale(language), captured_at)
+
+    def extract(self, capture: Capture, *, read_rejected: bool = False) -> Extraction:
+        """A page that is no article has no fields, unless `read_rejected` asks for what it would have given."""
         url = capture.url
         try:
-            _refuse(capture.problem or (url and url_problem(url, self.site_of(url))))
+            _refuse(capture.problem)
+            by_url = url_problem(url, self.site_of(url)) if url else None
+            _refuse(not read_rejected and by_url)
             tree = parse_page(capture.payload, capture.content_type)
             url = url or _own_url(tree)
-            return self._read_article(tree, url or "", capture.captured_at)
+            found = self._read_page(tree, url or "", capture.captured_at, read_rejected)
+            return replace(found, problem=by_url, problem_detail=None) if by_url else found
         except UnusablePageError as error:
             problem = str(error)
         except Exception:  # One page in millions must not end a job of hours. It is recorded, and the log has the rest.
@@ -89,22 +102,27 @@ class Extractor:
             problem = "extraction_failed"
         return Extraction(url, self.source_of(url or ""), problem=problem)
 
-    def _read_article(self, tree: LexborHTMLParser, url: str, captured_at: datetime | None) -> Extraction:
+    def _read_page(
+        self, tree: LexborHTMLParser, url: str, captured_at: datetime | None, read_rejected: bool
+    ) -> Extraction:
         site = self.site_of(url)
         metadata = Metadata(tree)
-        _refuse((site and page_problem(tree, site)) or (metadata.is_live_blog and "live_blog"))
-        page = (site and RuledPage.match(tree, metadata, site)) or GenericPage(tree, metadata, url)
+        problem, detail = (site and page_problem(tree, site)) or ("live_blog" if metadata.is_live_blog else None), None
+        _refuse(not read_rejected and problem)
+        page = (site and RuledPage.match(tree, metadata, site, url)) or GenericPage(tree, metadata, url)
 
-        timezone = (site and site.timezone) or self._recipe.timezone
-        language = (site and site.language) or self._recipe.language or metadata.language
-        calendar = Calendar(ZoneInfo(timezone) if timezone else None, language, captured_at)
         fields = FieldReader(page.candidates)
-        published = fields.date("published", calendar, trust_source=isinstance(page, RuledPage))
-        _refuse(isinstance(page, GenericPage) and page.problem(is_dated=bool(published)))
+        published = fields.date("published", self.calendar(url, metadata, captured_at))
+        if not problem and isinstance(page, GenericPage):
+            problem, detail = page.problem(is_dated=bool(published))
+        if problem and not read_rejected:
+            return Extraction(url or None, self.source_of(url), problem=problem, problem_detail=detail)
         article = Extraction(
             url=url or None,
             source=self.source_of(url),
             rule=page.name,
+            problem=problem,
+            problem_detail=detail,
             is_teaser=page.is_teaser,
             headline=fields.text("headline"),
             brief=fields.text("brief"),
@@ -115,12 +133,14 @@ class Extractor:
             keywords=fields.names("keywords"),
             comments=fields.count("comments"),
             site_names=list(dict.fromkeys(filter(None, map(normalize_line, metadata.site_names)))) or None,
+            unmatched_layouts=list(unmatched_layouts(tree, site)) if site and read_rejected else None,
             # Last, because reading it changes the tree.
             content=fields.paragraphs("content"),
             field_sources=fields.sources,
         )
-        _refuse(not article.content and "no_content")
-        return article
+        _refuse(not (article.content or read_rejected) and "no_content")
+        article = Extraction(**row_in_form(vars(article), self._recipe.text.unicode_form))
+        return article if article.content else replace(article, problem=problem or "no_content")
 
 
 def _refuse(reason: str | Literal[False] | None) -> None:

@@ -38,18 +38,19 @@ class FieldReader:
             field, lambda values: int(found[0].replace(" ", "")) if (found := COUNT.search(values[0])) else None
         )
 
-    def date(self, field: str, calendar: Calendar, *, trust_source: bool) -> datetime | None:
+    def date(self, field: str, calendar: Calendar) -> datetime | None:
         """A rule's date stands whatever the capture time says. A guess must at least not lie after the capture."""
-
-        def full_date(values: list[str]) -> datetime | None:
-            moment = calendar.full_date(values[0])
-            return moment if moment and (trust_source or not calendar.is_after_capture(moment)) else None
+        for source, values in self._candidates(field):
+            moment = calendar.full_date(values[0]) if values else None
+            if moment and (source.startswith("rule ") or not calendar.is_after_capture(moment)):
+                self.sources[field] = source
+                return moment
 
         def recent_date(values: list[str]) -> datetime | None:
             return None if calendar.full_date(values[0]) else calendar.recent_date(values[0])
 
         # The capture time is consulted last, so that a wrong one harms only pages that give no full date.
-        return self._first(field, full_date) or self._first(field, recent_date)
+        return self._first(field, recent_date)
 
     def _first(self, field: str, read: Callable[[list[str]], T | None]) -> T | None:
         for source, values in self._candidates(field):

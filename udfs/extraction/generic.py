@@ -5,28 +5,22 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser
 
-from newsmill.udfs.extraction.blocks import Block, FlatPage, flatten
+from newsmill.udfs.extraction.blocks import FlatPage, flatten
+from newsmill.udfs.extraction.embedded import embedded_body
 from newsmill.udfs.extraction.metadata import TITLE_SUFFIX, Candidate, Metadata
-from newsmill.udfs.extraction.structure import find_structure, length_of, letters_of
+from newsmill.udfs.extraction.printed import bylines, distant_dates, printed_dates, split_byline
+from newsmill.udfs.extraction.prose import SENTENCE_END, SENTENCE_END_LENGTH, length_of, letters_of
+from newsmill.udfs.extraction.structure import find_structure
 from newsmill.udfs.extraction.text import line
+from newsmill.udfs.text.subscriptions import speaks_of_subscribing
 from newsmill.udfs.urls.keys import host_of
 
-BYLINE_NAMES = re.compile(r"author|autor|byline|writer")
-BYLINE_LABEL = re.compile(
-    r"^(?:(?:written |posted |story |words )?by|von|par|por|di|av|af|door|text|auto\w+|автор\w*)\b\W*", re.IGNORECASE
-)
-BYLINE_JOINT = re.compile(r"\s(?:and|und|et|og|och|&|/|\|)\s")
-DATE_NAMES = re.compile(r"date|datum|time|publish|posted")
-MODIFIED = re.compile(
-    r"updat|modifi|edited|aktuali[sz]|actuali[sz]|atualiz|aggiorn|mis à jour|bijgewerkt|o[pb]+dater|uppdater|güncel"
-    r"|оновлен|обновлен|змінено|更新|수정",
-    re.IGNORECASE,
-)
-DATE_IN_URL = re.compile(r"(?<!\d)((?:19|20)\d\d)([/-]?)(0[1-9]|1[0-2])\2([0-3]\d)(?!\d)")
 ARTICLE_URL = re.compile(r"\d{5}|(?:[-_][^\W_]+){3}[^/]*/?$")
 PAYWALL_NAMES = re.compile(r"pay-?wall|premium-(?:wall|lock|gate)|subscri\w+-(?:only|wall|required)|(?<![a-z])locked")
 MIN_BODY_LENGTH = 140
 MIN_UNDECLARED_LENGTH = 400
+LONG_TEXT = 700
+MIN_PAID_LENGTH = 400
 MAX_NOTICE_LENGTH = 700
 MAX_TEASER_LENGTH = 1500
 """Many sites mark an article as paid and still send all of it."""
@@ -46,35 +40,47 @@ class GenericPage:
             self._page, [text for _, text in self._titles], metadata.first("brief"), self._declared_body
         )
         self._length = sum(length_of(block.text) for block in self._found.body)
+        self._body_source = "json-ld articleBody"
+        if max(self._length, length_of(self._declared_body)) < MIN_UNDECLARED_LENGTH:
+            embedded = embedded_body(tree, [text for _, text in self._titles])
+            if len(embedded) > len(self._declared_body):
+                self._declared_body, self._body_source = embedded, "the scripts' JSON"
 
-    def problem(self, *, is_dated: bool) -> str | None:
+    def problem(self, *, is_dated: bool) -> tuple[str | None, str | None]:
+        """Why the page is no article, if it is none: the reason, and the sign that decided it."""
         found, metadata = self._found, self._metadata
         length = max(self._length, length_of(self._declared_body))
         if self._tree.css_first("[itemtype$=LiveBlogPosting]"):
-            return "live_blog"
-        if length < MAX_TEASER_LENGTH and (metadata.is_paywalled or self._ends_at_paywall()):
-            return "paywall"
+            return "live_blog", None
+        if length < MAX_TEASER_LENGTH and metadata.is_paywalled and self._is_cut_short():
+            return "paywall", "it is short, and its metadata says that it is not free"
+        if length < MAX_TEASER_LENGTH and (self._ends_at_paywall() or self._has_notice(2)):
+            return "paywall", "it is short, and ends at a notice"
         if length < MIN_BODY_LENGTH:
-            return "no_content" if metadata.has_article_schema else "not_article"
+            return "no_content" if metadata.has_article_schema else "not_article", f"it has {length} letters of prose"
         if metadata.has_article_schema:
-            return None
+            return None, None
         # Without the page's own word for it, it must look like an article: titled, dated, and mostly one text.
-        signs = (
-            bool(found.headline),
-            is_dated,
-            metadata.declares_article,
-            length >= 3 * MIN_UNDECLARED_LENGTH,
-            bool(ARTICLE_URL.search(self._url)),
-        )
-        is_short = length < MIN_UNDECLARED_LENGTH and not (found.headline and is_dated)
-        return "not_article" if sum(signs) < 2 or is_short or found.is_scattered else None
+        signs = {
+            "a headline": bool(found.headline),
+            "a date": is_dated,
+            "og:type article": metadata.declares_article,
+            "a long text": length >= LONG_TEXT,
+            "an article's URL": bool(ARTICLE_URL.search(self._url)),
+        }
+        is_short = length < MIN_UNDECLARED_LENGTH and not (found.headline and sum(signs.values()) >= 2)
+        if found.is_scattered and self._length >= length / 4:
+            return "not_article", "its text lies in small boxes among links, as on a listing"
+        if sum(signs.values()) < 2 or is_short:
+            return "not_article", f"it lacks {', '.join(sign for sign, is_there in signs.items() if not is_there)}"
+        return None, None
 
     def candidates(self, field: str) -> Iterator[Candidate]:
         found = self._found
         if field == "content":
             # Pages that scripts put together send their text only as metadata.
             if self._length < max(MIN_BODY_LENGTH, length_of(self._declared_body) / 4):
-                yield from self._metadata.candidates(field)
+                yield self._body_source, [self._declared_body]
             yield "structure", [block.text for block in found.body]
         elif field == "headline":
             yield "structure", [found.headline or ""]
@@ -83,17 +89,20 @@ class GenericPage:
             yield "structure", [found.lead or ""]
             yield from self._metadata.candidates(field)
         elif field == "authors":
-            bylines = [
-                (source, [name for value in values for name in BYLINE_JOINT.split(BYLINE_LABEL.sub("", value))])
-                for source, values in (*self._metadata.candidates(field), *self._bylines())
+            named = [
+                (source, [name for value in values for name in split_byline(value)])
+                for source, values in (*self._metadata.candidates(field), *bylines(found), *self._linked_author())
             ]
             # Many sites declare themselves the author of every page, and print the writer's name.
-            yield from sorted(bylines, key=lambda byline: all(map(self._is_site_name, byline[1])))
+            yield from sorted(named, key=lambda byline: all(map(self._is_site_name, byline[1])))
+        elif field == "published":
+            yield from self._metadata.candidates(field)
+            yield from printed_dates(found, self._url)
+            yield from self._metadata.doubtful_dates()
+            yield from distant_dates(self._page, found)
         else:
             yield from self._metadata.candidates(field)
-            if field == "published":
-                yield from self._printed_dates()
-            elif field == "category":
+            if field == "category":
                 yield (
                     "breadcrumb",
                     self._metadata.breadcrumbs[1:-1] or self._metadata.breadcrumbs[1:2] * self._ends_above_page(),
@@ -106,32 +115,25 @@ class GenericPage:
         last = letters_of("".join(self._metadata.breadcrumbs[-1:]))
         return len(last) < 30 and last != letters_of(self._found.headline or "")
 
-    def _bylines(self) -> Iterator[Candidate]:
-        nearby = [block for block in (*self._found.before_body, *self._found.after_body) if len(block.text) < 80]
-        named = (
-            block
-            for block in nearby
-            if _is_named(block, BYLINE_NAMES) and not re.search(r"photo|foto|image|caption", block.box.names)
-        )
-        for block in named:
-            if not any(map(str.isdigit, block.text)) and BYLINE_LABEL.sub("", block.text):
-                yield "byline", [block.text]
+    def _linked_author(self) -> Iterator[Candidate]:
         if link := self._tree.css_first("a[rel~=author]"):
             yield "link to author", [line(link)]
 
-    def _printed_dates(self) -> Iterator[Candidate]:
-        """Dates elsewhere on the page belong to other stories, or are today's."""
-        for blocks in (self._found.before_body, self._found.after_body):
-            short = [block for block in blocks if len(block.text) < 120 and not MODIFIED.search(block.box.names)]
-            for block in sorted(short, key=lambda block: not _is_named(block, DATE_NAMES)):
-                is_modified = MODIFIED.search(block.text)
-                text = block.text[: is_modified.start()] if is_modified else block.text
-                if block.datetime and not is_modified:
-                    yield "time element", [block.datetime]
-                if any(map(str.isdigit, text)) and block.link_share < 1:
-                    yield "text near the headline", [text]
-            if found := DATE_IN_URL.search(self._url):
-                yield "url", [f"{found[1]}-{found[3]}-{found[4]}"]
+    def _is_cut_short(self) -> bool:
+        """Agencies mark their shortest stories as paid too, and send them whole."""
+        text = " ".join(block.text for block in self._found.body)
+        is_finished = SENTENCE_END.search(text[-SENTENCE_END_LENGTH:]) and not text.endswith(("...", "…"))
+        has_more = self._metadata.word_count > 1.5 * len(text.split())
+        return has_more or not is_finished or self._length < MIN_PAID_LENGTH or self._has_notice(1)
+
+    def _has_notice(self, mentions: int) -> bool:
+        """Words of subscribing at the end of the text: in the box around it, but outside its own paragraphs."""
+        if not (self._found.body and (holder := self._found.body[0].box.parent)):
+            return False
+        span, around = self._found.span, holder.parent or holder
+        near = self._page.blocks[max(span.start + 1, span.stop - 3) : min(around.end, span.stop + 4)]
+        others = (block for block in near if block.box.parent is not holder or block.box.tag != "p")
+        return sum(speaks_of_subscribing(block.text) and not block.box.is_hidden for block in others) >= mentions
 
     def _ends_at_paywall(self) -> bool:
         """A short notice at the end of the text. A long box of that name is the paid text itself."""
@@ -151,14 +153,3 @@ class GenericPage:
     def _without_site_name(self, title: str) -> str:
         suffix = TITLE_SUFFIX.search(title := title.strip())
         return title[: suffix.start()] if suffix and (self._is_site_name(suffix[1]) or "|" in suffix[0]) else title
-
-
-def _is_named(block: Block, names: re.Pattern[str], depth: int = 3) -> bool:
-    box = block.box
-    for _ in range(depth):
-        if names.search(box.names):
-            return True
-        if not box.parent or box.parent.end - box.parent.first > 4 * depth:
-            return False
-        box = box.parent
-    return False

@@ -25,7 +25,7 @@ SOURCES = {
         (
             *("article:published_time", "og:article:published_time", "og:published_time", "datepublished"),
             *("pubdate", "publishdate", "publish-date", "publish_date", "publication_date", "parsely-pub-date"),
-            *("dc.date.issued", "dcterms.issued", "dcterms.created", "dc.date", "date"),
+            *("dc.date.issued", "dcterms.issued", "dcterms.created"),
         ),
     ),
     "keywords": ("keywords", ("news_keywords", "keywords", "article:tag")),
@@ -37,6 +37,7 @@ MICRODATA = {
     "published": "[itemprop~=datePublished]",
     "category": "[itemprop~=articleSection]",
 }
+DATE_IN_JSON = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 TITLE_SUFFIX = re.compile(r"\s+[|–—·•-]\s+(?!.*\s[|–—·•-]\s)(.{2,40})$")
 MAX_SITE_NAME_LENGTH = 60
 ARTICLE_TYPE_ENDINGS = ("Article", "BlogPosting")
@@ -68,6 +69,13 @@ class Metadata:
         if field in MICRODATA and (node := self._tree.css_first(MICRODATA[field])):
             yield f"microdata {key}", [line(node)]
 
+    def doubtful_dates(self) -> Iterator[Candidate]:
+        """Many sites put the day of the last change in these tags. And JSON that is broken may still hold a date."""
+        for script in self._scripts:
+            yield "json-ld datePublished", DATE_IN_JSON.findall(script)
+        for tag in ("dc.date", "date"):
+            yield f"meta {tag}", self._tags.get(tag, [])
+
     def first(self, field: str) -> str | None:
         return next((values[0] for _, values in self.candidates(field) if values), None)
 
@@ -83,10 +91,12 @@ class Metadata:
         names = (self.site_name, *self._names(self._article.get("publisher"))[:1], suffix[1] if suffix else None)
         return [name for name in names if name and len(name) <= MAX_SITE_NAME_LENGTH]
 
-    @property
-    def language(self) -> str | None:
-        declared = self._tree.root and self._tree.root.attrs.get("lang")
-        return declared or next(iter(self._tags.get("og:locale", ())), None)
+    def locale(self, language: str | None) -> str | None:
+        """The page's language, with its region if that is declared. A known `language` goes before the page's word."""
+        declared = [self._tree.root and self._tree.root.attrs.get("lang"), *self._tags.get("og:locale", ())]
+        tags = [tag.strip().lower().replace("_", "-") for tag in declared if tag]
+        language = language or next((tag.partition("-")[0] for tag in tags), None)
+        return next((tag for tag in tags if tag.startswith(f"{language}-")), language)
 
     @cached_property
     def breadcrumbs(self) -> list[str]:
@@ -106,6 +116,11 @@ class Metadata:
     @property
     def is_live_blog(self) -> bool:
         return any("LiveBlogPosting" in _as_list(item.get("@type")) for item in self._items)
+
+    @property
+    def word_count(self) -> int:
+        count = str(self._article.get("wordCount"))
+        return int(count) if count.isdecimal() and len(count) < 9 else 0
 
     @property
     def is_paywalled(self) -> bool:

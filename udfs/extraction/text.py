@@ -4,8 +4,8 @@ from selectolax.lexbor import LexborNode
 
 BLOCKS = "p, div, br, h1, h2, h3, h4, h5, h6, li, dt, dd, td, th, blockquote, pre, section, ul, ol, table"
 NEVER_TEXT = (
-    "script, style, noscript, iframe, object, svg, video, audio, button, select, textarea, figure, figcaption, "
-    "aside, nav, [hidden], .twitter-tweet, .instagram-media"
+    "script, style, noscript, iframe, object, svg, video, audio, button, select, textarea, figure:not(:has(table)), "
+    "figcaption, aside, nav, [hidden], .twitter-tweet, .instagram-media"
 )
 # Line breaks in the source mean nothing, so paragraphs are marked with a character that pages do not use.
 BREAK = "\ufdd0"

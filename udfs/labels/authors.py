@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from itertools import groupby
+from zoneinfo import available_timezones
 
 import yaml
+from babel import Locale
 
 from newsmill.folding import fold
 from newsmill.udfs.labels.first_names import first_names
@@ -14,11 +16,18 @@ from newsmill.udfs.labels.gender import is_surname
 
 SEPARATOR = re.compile(r"[,;/|•·，、\n]|\s[–—-]\s")
 ASIDE = re.compile(r"\([^)]*\)|\[[^\]]*\]|\S+@\S+|^[^:]{1,30}:")
-NAME_WORD = re.compile(r"[^\W\d_]+(?:[-'’ʼ][^\W\d_]+)*|(?:[^\W\d_]\.){1,3}")
+# To `re`, the combining vowels of Indic scripts, Thai, Arabic and Hebrew are not letters.
+LETTERS = r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0e4e\u200c\u200d])*"
+NAME_WORD = re.compile(rf"{LETTERS}(?:[-'’ʼ]{LETTERS})*|(?:[^\W\d_]\.){{1,3}}")
 # Czech and Ukrainian adjectives begin the names of institutions and occupations; Jiří is a known first name.
 ADJECTIVE = re.compile(r"(?:[ýéí]|[^\W\d]{2}á|ou|ým|ých|ський|ська|ське|ьна|ьний)$")
 UNSPACED_NAME = re.compile(r"[\u3400-\u9fff\uac00-\ud7af]{2,5}")
 UNSPACED_BODY = re.compile(r"[社报報网網部台局]$|新聞|新闻|通信|뉴스|일보|신문")
+UNSPACED_ROLE = re.compile(
+    r"(?:本报|本報|见习|实习|特约|首席|特派)?(?:记者|記者|通讯员|通訊員|编辑|編輯|特派員|報導|报道)|(?:선임|수습|객원)?기자|특파원"
+)
+# "Ortega y Gasset" is one surname, but "Ana Ruiz y Luis Gil" are two people.
+SPANISH_JOINT = re.compile(r"(\w+ \w+) y (?=\w+ \w)")
 CYRILLIC_SURNAME = re.compile("(?:енко|[юу]к|ич|ишин|ак|як)$")
 MAX_NAME_WORDS = 5
 
@@ -29,10 +38,15 @@ def people_in(bylines: Iterable[str], outlets: frozenset[str], strict: bool) -> 
     `strict` is for the languages whose names are well listed. There, capitalised words that show no sign of being a
     name are far more often a firm than a foreigner.
     """
-    parts = (part for byline in bylines for part in SEPARATOR.split(ASIDE.sub(" ", byline[:500])))
+    plain = (UNSPACED_ROLE.sub(",", SPANISH_JOINT.sub(r"\1, ", ASIDE.sub(" ", byline[:500]))) for byline in bylines)
+    parts = (part for byline in plain for part in SEPARATOR.split(byline))
     groups = (list(words) for part in parts for is_joint, words in groupby(part.split(), _is_joint) if not is_joint)
     names = filter(None, (_person(words) for words in groups))
-    people = (name for name in names if fold(name) not in outlets and (not strict or _shows_signs(name)))
+    people = (
+        name
+        for name in names
+        if fold(name) not in outlets and fold(name) not in _places() and (not strict or _shows_signs(name))
+    )
     return list({fold(name): name for name in people}.values())
 
 
@@ -98,6 +112,13 @@ def _is_joint(word: str) -> bool:
 
 def _is(kind: str, word: str) -> bool:
     return bool(_pattern(kind).fullmatch(fold(word)))
+
+
+@cache
+def _places() -> frozenset[str]:
+    """The countries and large cities that datelines name."""
+    cities = (zone.rpartition("/")[2].replace("_", " ") for zone in available_timezones())
+    return frozenset(map(fold, (*cities, *Locale("en").territories.values(), *_lists()["places"])))
 
 
 @cache

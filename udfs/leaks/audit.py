@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence, Sized
 
 import numpy as np
 
-from newsmill.dataset.masks import BYLINE, NAMESAKE_REASON, RESIDUAL_REASON, SIGNATURE, Masks, is_template
+from newsmill.dataset.masks import BYLINE, NAMESAKE_REASON, SIGNATURE, Masks, is_template
+from newsmill.dataset.residuals import RESIDUAL_REASON
 from newsmill.rows import Row
 from newsmill.udfs.leaks import outlets
 from newsmill.udfs.leaks.boilerplate import learn, without_copies

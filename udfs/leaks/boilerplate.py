@@ -161,7 +161,7 @@ class Evidence:
                 # A long one is itself even where the full stop before it is missing, and an ornament before any text.
                 opens_anew = sample.tokens.kinds[firsts[0]] not in (LOWER, IDEOGRAPH)
                 stands_alone = words >= MIN_SENTENCE_WORDS and opens_anew and is_placed
-                is_ornament = all(symbol in symbols("So") for symbol in text)
+                is_ornament = text in symbols("So") and len(firsts) >= MOSTLY * sample.tokens.text.count(text)
                 before, after = (Side.PROSE if is_free else Side.NOTHING for is_free in (stands_alone, is_ornament))
                 yield firsts, ends, before, after, "set sentence"
 
@@ -248,7 +248,7 @@ class Evidence:
     def _is_subject(self, firsts: Positions, ends: Positions, words: int, in_fragments: bool) -> bool:
         """The rest of its articles speak of it too, as with a speaker's name before a colon."""
         sample = self._sample
-        is_bare_word = words == 1 and sample.tokens.is_word[ends[0] - 1]
+        is_bare_word = words == 1 and not (self._closes_off[ends[0] - 1] or sample.tokens.spelling(ends[0] - 1) == "/")
         is_habit = len(sample.holders(firsts)) >= STRONG_HABIT * sample.size
         is_beyond_doubt = self._sets_off[firsts[0]] or ((in_fragments or is_habit) and not is_bare_word)
         return not is_beyond_doubt and sample.echo(firsts, ends) > 0.5

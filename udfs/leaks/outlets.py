@@ -11,7 +11,7 @@ from newsmill.udfs.leaks.names import Word, skeleton
 from newsmill.udfs.leaks.phrases import MARK
 from newsmill.udfs.leaks.sample import Sample
 from newsmill.udfs.leaks.suspects import MIN_LIFT, Contrast, Suspect
-from newsmill.udfs.leaks.templates import Template
+from newsmill.udfs.leaks.templates import Side, Template
 from newsmill.udfs.text.tokens import UPPER, count_words
 from newsmill.udfs.urls.domains import own_labels
 
@@ -47,6 +47,8 @@ def names_in_templates(
     contrast: Contrast, templates: Sequence[tuple[str, int]], min_articles: int
 ) -> Iterator[tuple[Suspect, str]]:
     """Words of the outlet's commonest templates that its sentences use too, and no other outlet's do."""
+    # What opens a template with a slot is a label, such as "Tags" or "Category".
+    templates = [pair for pair in templates if Template.parse(pair[0])[::2] != (Side.NOTHING, Side.SLOT)]
     for phrase in dict.fromkeys(phrase for words, _ in templates for phrase in _short_phrases(words)):
         signed = sum(articles for words, articles in templates if phrase in words)
         is_plain_word = (phrase.istitle() and " " not in phrase) or len(phrase) < MIN_NAME_LENGTH

@@ -1,29 +1,24 @@
 """Tells a paywall's notice from a site's other templates."""
 
-import re
 from collections.abc import Iterable, Sequence
-from functools import cache
-from importlib.resources import files
 
 import numpy as np
-import yaml
 
 from newsmill.dataset.masks import Masks
 from newsmill.udfs.leaks.masker import Masker
 from newsmill.udfs.leaks.phrases import leak_tokens
 from newsmill.udfs.leaks.templates import TemplateFinder
+from newsmill.udfs.text.subscriptions import speaks_of_subscribing
 from newsmill.udfs.text.tokens import Flags, chunks
 
 TEASER_REASON = "paywall notice"
-FREE = re.compile("youtube|telegram|viber|whatsapp|facebook|instagram|twitter|podcast|newsletter|rss", re.IGNORECASE)
-"""Subscribing to one of these costs nothing."""
 MAX_LENGTH_RATIO = 0.6
 MIN_WHOLE_ARTICLES = 5
 
 
 def paywall_notices(templates: Sequence[str], contents: Sequence[str]) -> list[str]:
     """Those that speak of subscribing, in articles that are cut short. An appeal below whole articles is not one."""
-    if not (suspects := [each for each in templates if _subscription_words().search(each) and not FREE.search(each)]):
+    if not (suspects := list(filter(speaks_of_subscribing, templates))):
         return []
     texts = [text or "" for text in Masker(Masks(templates=tuple(templates))).apply(contents)]
     lengths = np.array(list(map(len, texts)))
@@ -46,11 +41,3 @@ def holds(finder: TemplateFinder, texts: Iterable[str]) -> Flags:
         tokens = leak_tokens(chunk)
         flags.append(np.bincount(tokens.rows[finder.find(tokens).firsts], minlength=len(chunk)) > 0)
     return np.concatenate(flags)
-
-
-@cache
-def _subscription_words() -> re.Pattern[str]:
-    stems = yaml.load(files("newsmill.conf").joinpath("subscription_words.yaml").read_bytes(), yaml.BaseLoader)
-    return re.compile(
-        "|".join(re.escape(stem) for of_language in stems.values() for stem in of_language), re.IGNORECASE
-    )

@@ -119,7 +119,8 @@ class TemplateFinder:
         takes_prose = has_slot & closes & (sentences.is_finished[last_sentences] | is_long) & self._is_short[numbers]
         fits = fits_before & fits_after & ~takes_prose
         if not whole_sentences:
-            fits &= ((before == Side.PROSE) | (after == Side.PROSE)) & ~(opens & closes)
+            is_all = (tokens.kinds[cut_firsts - 1] == BREAK) & (tokens.kinds[cut_ends] == BREAK)
+            fits &= ((before == Side.PROSE) | (after == Side.PROSE)) & ~is_all
         return Matches(cut_firsts[fits], cut_ends[fits], numbers[fits])
 
     def _occurrences(self, tokens: Tokens) -> Iterator[tuple[Positions, Positions, Positions]]:

@@ -9,6 +9,8 @@ import fasttext
 
 PIECE = re.compile(r".{1,300}(?:\s|$)|.{300}")
 """Longer lines are also judged in pieces, so that a text without line breaks cannot hide a second language."""
+ADDRESS = re.compile(r"https?://[!-~]+")
+"""It is in no language, though fastText would call it English."""
 LONG_LINE = 600
 VARIETIES = {"wuu": "zh", "yue": "zh", "arz": "ar", "nn": "no"}
 """fastText scatters the lines of one article over these."""
@@ -27,7 +29,7 @@ def measure_language(text: str | None, model_path: str) -> Language:
     model = _load_model(model_path)
     characters: Counter[str] = Counter()
     lines: Counter[str] = Counter()
-    for line in filter(str.strip, (text or "").splitlines()):
+    for line in filter(str.strip, ADDRESS.sub("", text or "").splitlines()):
         pieces = PIECE.findall(line) if len(line) > LONG_LINE else [line]
         labels = [_predict(model, piece) for piece in pieces]
         for label, piece in zip(labels, pieces, strict=True):

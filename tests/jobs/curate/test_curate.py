@@ -277,8 +277,11 @@ def test_copies_planted_in_real_text_go_and_other_reports_stay(spark):
     )
     rows = {f"{n}": {"content": content, "content_length": 10**6} for n, content in enumerate(originals)}
     rows |= {f"{n} copy": {"content": changes[n % 3](originals[n])} for n in range(600)}
-    halves = [(content[: len(content) // 2], content[len(content) // 2 :]) for content in originals]
-    rows |= {f"{n} report": {"content": halves[n][0] + halves[n + 100][1]} for n in range(600, 700)}
+    pairs = {
+        n: (originals[n], originals[n + 100], min(len(originals[n]), len(originals[n + 100])) // 2)
+        for n in range(600, 700)
+    }
+    rows |= {f"{n} report": {"content": first[:half] + second[-half:]} for n, (first, second, half) in pairs.items()}
     rows |= {f"{n} short report": {"content": f"{text(n, 35)} {text('footer', 200)}"} for n in range(20)}
     found = duplicates(spark, rows, "generic")
     assert sum(found.get(f"{n} copy", ("",))[0] == str(n) for n in range(600)) >= 0.98 * 600

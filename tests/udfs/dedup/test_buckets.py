@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from newsmill.recipe.model import Dedup
 from newsmill.udfs.dedup.buckets import PLACEMENT, groups, placements
-from newsmill.udfs.dedup.shingles import buckets_and_sketches
+from newsmill.udfs.dedup.shingles import sign
 
 
 def words(seed, count):
@@ -17,7 +17,7 @@ def words(seed, count):
 
 def placed(texts, settings):
     """All under one headline."""
-    columns = dict(zip(("buckets", "sketch"), buckets_and_sketches(texts), strict=True))
+    columns = dict(zip(("buckets", "sketch", "passages"), sign(texts), strict=True))
     columns |= {"headline_hash": [7] * len(texts), "brief_hash": pa.nulls(len(texts), pa.int64())}
     return placements(pa.record_batch(columns | {"number": range(len(texts))}), settings)
 

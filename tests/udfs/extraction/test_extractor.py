@@ -54,6 +54,8 @@ def test_a_rule_gives_its_fields_and_metadata_fills_in_the_rest():
         "keywords": ["most", "doprava"],
         "comments": 1204,
         "site_names": None,
+        "problem_detail": None,
+        "unmatched_layouts": None,
     }
 
 
@@ -113,6 +115,8 @@ def scores(page_set, tmp_path, *flags):
     folder, got = real(f"data/pages/{page_set}"), tmp_path / "got.jsonl"
     got.write_text(cli("extract", folder / "pages.warc.gz", *flags))
     command = [sys.executable, real("tools/score_pages.py"), folder / "expected.jsonl", got, "--json"]
+    # These two sets hold pages that are no news.
+    command += ["--ignore-verdict"] * (page_set in ("snippets", "dates"))
     return json.loads(subprocess.check_output(command))["overall"]
 
 
@@ -125,6 +129,11 @@ CZECH_TARGETS = dict.fromkeys(("content_f1", "headline", "published", "precision
         ("cze-nec", ["--recipe", "cze-nec"], CZECH_TARGETS | {"brief": 0.93, "authors": 0.85, "category": 0.80}),
         ("cze-nec", ["--no-rules"], {"content_f1": 0.92, "published": 0.90, "rejected": 12}),
         ("ukrainian", ["--recipe", "ukrainian"], {"content_f1": 0.95, "published": 1, "rejected": 3}),
+        ("newspaper", ["--no-rules"], {"content_f1": 0.92, "recall": 0.98}),
+        ("daniel", ["--no-rules"], {"content_f1": 0.92, "recall": 0.98}),
+        ("eras", ["--no-rules"], {"content_f1": 0.94, "recall": 0.98}),
+        ("snippets", ["--no-rules"], {"snippets_f1": 0.92, "published": 0.86}),
+        ("dates", ["--no-rules"], {"published": 0.88}),
         (
             "world",
             ["--no-rules"],

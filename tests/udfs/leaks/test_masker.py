@@ -101,6 +101,7 @@ TEMPLATES = Masks(
         ("Photo: Louvre", ..., ...),
         ("They read more", ..., ...),
         ("Advert", None, ...),
+        ("新しい電話？【話題】", "新しい電話？", "新しい電話？"),
         ("新しい電話【話題】", "新しい電話", "新しい電話"),
         ("It rained. Dr. Lee helped with this story.", "It rained.", ...),
         ("He told the Ledger so. It rained.", "It rained.", "He told the [SOURCE] so. It rained."),

@@ -1,0 +1,1 @@
+"""Learns a site's layouts from its pages."""
