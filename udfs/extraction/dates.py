@@ -96,6 +96,10 @@ class Calendar:
         # Without a zone, the publisher's clock may be up to 14 hours ahead of UTC.
         return moment > local_time(self.captured_at, self.zone) + timedelta(hours=1 if self.zone else 14)
 
+    def may_be_today(self, moment: datetime) -> bool:
+        """Any date may be, on a page that does not say when it was captured."""
+        return not self.captured_at or abs(moment - local_time(self.captured_at, self.zone)) < timedelta(hours=36)
+
     def _date(self, match: re.Match[str], year: int) -> datetime | None:
         name, day = _month_key(match["month"]), int(match["day"])
         month = int(name) if name.isdecimal() else _months(self._base_language).get(name) or _foreign_months().get(name)

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import TypeVar
 
 from newsmill.udfs.extraction.dates import Calendar
-from newsmill.udfs.extraction.metadata import Candidate
+from newsmill.udfs.extraction.metadata import DISTANT_DATE, Candidate
 from newsmill.udfs.text.normalize import normalize_line, normalize_text
 
 LIST_SEPARATOR = re.compile(r"[,;，、](?![^(]{0,80}\))")
@@ -42,6 +42,9 @@ class FieldReader:
         """A rule's date stands whatever the capture time says. A guess must at least not lie after the capture."""
         for source, values in self._candidates(field):
             moment = calendar.full_date(values[0]) if values else None
+            # Many pages print today's date at their top.
+            if moment and source == DISTANT_DATE and calendar.may_be_today(moment):
+                continue
             if moment and (source.startswith("rule ") or not calendar.is_after_capture(moment)):
                 self.sources[field] = source
                 return moment

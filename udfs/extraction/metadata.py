@@ -15,6 +15,7 @@ Candidate = tuple[str, list[str]]
 """Where a field's values were found, and the values."""
 
 # For each field: its name in schema.org, then meta tags, in order of trust.
+DISTANT_DATE = "date elsewhere on the page"
 SOURCES = {
     "headline": ("headline", ("og:title", "twitter:title")),
     "brief": ("description", ("og:description", "description")),

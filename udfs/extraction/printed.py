@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from newsmill.udfs.extraction.blocks import Block, FlatPage
-from newsmill.udfs.extraction.metadata import Candidate
+from newsmill.udfs.extraction.metadata import DISTANT_DATE, Candidate
 from newsmill.udfs.extraction.structure import Structure
 
 BYLINE_NAMES = re.compile(r"author|autor|byline|writer")
@@ -65,7 +65,7 @@ def distant_dates(page: FlatPage, found: Structure) -> Iterator[Candidate]:
             yield "dateline", [block.text[:DATELINE_LENGTH]]
     named = [block for block in page.blocks if block.datetime or DATE_NAMES.search(block.box.names)]
     if len({block.text for block in named if any(map(str.isdigit, block.text))}) <= MAX_DISTANT_DATES:
-        yield from _dates_in([block for block in named if not _is_named(block, re.compile("header|top|today|current"))])
+        yield from ((DISTANT_DATE, values) for _, values in _dates_in(named))
 
 
 def _dates_in(blocks: list[Block]) -> Iterator[Candidate]:

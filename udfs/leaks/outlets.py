@@ -19,7 +19,7 @@ MIN_NAME_LENGTH, MAX_NAME_WORDS = 4, 3
 STRONG_LIFT = 5
 """Without a capital to show that a word is a name, it must be this many times as common in its outlet's text."""
 MIN_SIGNED_SHARE, RARE_ELSEWHERE = 0.3, 0.01
-MIN_NAMESAKE_SHARE, MIN_NAMESAKE_LIKENESS = 0.2, 0.06
+MIN_NAMESAKE_SHARE, MIN_NAMESAKE_LIKENESS = 0.2, 0.03
 HOST_AFFIX = re.compile(r"^the|(?:news|online|net|web|tv|24)$")
 """What sites add to their names to get an address."""
 NAME = re.compile(r"[^\W\d_](?:[\w\u0300-\u036f\u0900-\u0dff\u0e31-\u0e4e -]*[\w\u0900-\u0e4e])?")

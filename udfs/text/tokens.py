@@ -225,5 +225,7 @@ def _lower_case() -> npt.NDArray[np.uint32]:
 
 @cache
 def _powers(bits: int) -> tuple[Hashes, Hashes]:
-    up, down = (np.full(1 << bits, pow(MULTIPLIER, sign, 1 << 64), np.uint64).cumprod() for sign in (1, -1))
+    up, down = (
+        np.full(1 << bits, pow(MULTIPLIER, sign, 1 << 64), np.uint64).cumprod(dtype=np.uint64) for sign in (1, -1)
+    )
     return up, down

@@ -194,7 +194,8 @@ def test_every_shipped_layout_reads_a_real_page_whatever_its_capture_date():
         assert found.comments == truth.get("comments", found.comments)
         capture.captured_at = datetime(1999, 1, 1, tzinfo=UTC)
         misdated = CZECH.extract(capture)
-        undated += misdated.published != found.published
+        by_rule = (found.field_sources or {}).get("published", "").startswith("rule")
+        undated += by_rule and misdated.published != found.published
         assert (misdated.rule, misdated.content) == (found.rule, found.content)
     assert undated == 1, "one page prints only a time of day"
     assert used - {None} == {

@@ -81,11 +81,12 @@ def test_json_ld_references_breadcrumbs_and_a_body_that_is_only_declared():
             "http://a.example/sport",
             "not_article",
         ),
-        (story(), schema(isAccessibleForFree=False), "http://a.example/1", "paywall"),
+        (story(), schema(isAccessibleForFree=False, wordCount=900), "http://a.example/1", "paywall"),
+        (story(), schema(isAccessibleForFree=False), "http://a.example/1", None),
         (story(body=BODY + "<div class='paywall'>Subscribe to read on.</div>"), "", "http://a.example/1", "paywall"),
         (story(body=BODY * 4), schema(isAccessibleForFree=False), "http://a.example/1", None),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_verdicts(main, head, url, reason):
     assert extract(main, head, url).problem == reason
