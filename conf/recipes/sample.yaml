@@ -28,7 +28,7 @@ split:
   test_human: 10
 training:
   model: scratch
-  epochs: 5
+  epochs: 8
   batch_size: 16
   micro_batch_size: 16
   learning_rate: 2.0e-3

@@ -62,6 +62,20 @@ class Masker:
         return [text or None for text in masked]
 
     def _apply_to_chunk(self, texts: list[str], field: str) -> list[str]:
+        """An edit may uncover more, but only a phrase or a namesake reaches beyond the line that was edited."""
+        phrases = {*self._masks.mask, *self._masks.remove, *self._masks.keep} - {BYLINE, SIGNATURE}
+        if phrases or self._namesakes or field != "content":
+            return self._until_unchanged(texts, field)
+        edited = dict(self._one_pass(leak_tokens(texts), field))
+        changed = list(
+            {line for row, text in edited.items() for line in set(text.split("\n")).difference(texts[row].split("\n"))}
+        )
+        final = dict(zip(changed, self._until_unchanged(changed.copy(), "line"), strict=True))
+        for row, text in edited.items():
+            texts[row] = "\n".join(filter(None, (final.get(line, line) for line in text.split("\n"))))
+        return list(map(_without_signature, texts)) if SIGNATURE in self._shapes else texts
+
+    def _until_unchanged(self, texts: list[str], field: str) -> list[str]:
         pending = list(range(len(texts)))
         for _ in range(MAX_PASSES):
             tokens = leak_tokens(texts[row] for row in pending)
@@ -146,6 +160,12 @@ def signature_of(text: str) -> str:
         if not is_short or line.rstrip(f"{QUOTES})").endswith(tuple(FULL_STOPS)):
             return "\n".join(lines[-count:]) if 0 < count <= MAX_SIGNATURE_LINES else ""
     return ""
+
+
+def _without_signature(text: str) -> str:
+    while signature := signature_of(text):
+        text = text.removesuffix(signature).rstrip()
+    return text
 
 
 def _template_flags(finder: TemplateFinder, tokens: Tokens, is_free: Flags, field: str) -> Flags:

@@ -125,3 +125,15 @@ def test_the_user_keeps_or_masks_a_template():
         ({"mask": (template,)}, "It rained.\n[SOURCE]"),
     ):
         assert cached_masker(masks.model_copy(update=decision)).apply([footer]) == [expected]
+
+
+PIECES = st.sampled_from(
+    ["It rained.", "\n", "Advert", "Photo: Ann", "Read more", "A (Wire) -", "the Ledger", "x", "."]
+)
+
+
+@given(st.lists(st.lists(PIECES, min_size=1, max_size=10).map(" ".join), max_size=4))
+def test_checking_only_the_edited_lines_again_gives_what_checking_all_does(texts):
+    by_line = TEMPLATES.model_copy(update={"keep": (), "namesakes": (), "remove": (SIGNATURE,)})
+    whole = by_line.model_copy(update={"keep": ("a phrase never drawn",)})
+    assert cached_masker(by_line).apply(texts) == cached_masker(whole).apply(texts)
