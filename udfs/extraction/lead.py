@@ -4,6 +4,7 @@ import re
 
 from newsmill.udfs.extraction.blocks import Block, Box
 from newsmill.udfs.extraction.prose import (
+    HEADINGS,
     MAX_LINK_SHARE,
     PARAGRAPH_LENGTH,
     SENTENCE_END,
@@ -17,10 +18,20 @@ LEAD_NAMES = re.compile(
     r"(?:^|[\s_-])(?:lead|lede|perex|standfirst|summary|dek|deck|sub-?title|sub-?head(?:line|ing)?|intro\w*|excerpt"
     r"|abstract|description|opener|chapo|ingress|teaser)(?:$|[\s_-])"
 )
+MIN_SUBHEADING_AS_LEAD = 60
 MAX_OPENING_DISTANCE, MIN_OPENING_LENGTH = 25, 80
 MIN_LEAD_LENGTH, MAX_LEAD_LENGTH = 30, 700
 MAX_LEAD_BLOCKS, MAX_LEAD_DISTANCE = 2, 10
 COMPARED_DESCRIPTION_LENGTH = 60
+
+
+def subheading_index(blocks: list[Block], title: int, body: list[int], aside: list[bool]) -> int | None:
+    """The last heading between the headline and the body."""
+    between = range(max(title + 1, body[0] - MAX_LEAD_DISTANCE), body[0]) if body and title >= 0 else ()
+    headings = (index for index in reversed(between) if blocks[index].box.tag in HEADINGS and not aside[index])
+    return next(
+        (index for index in headings if not blocks[index].link_share and blocks[index].text != blocks[title].text), None
+    )
 
 
 def is_summary(box: Box) -> bool:

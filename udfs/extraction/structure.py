@@ -7,7 +7,14 @@ from itertools import accumulate
 from newsmill.udfs.extraction.asides import ITEM_WEIGHT, aside_flags, listed_items
 from newsmill.udfs.extraction.blocks import Block, Box, FlatPage
 from newsmill.udfs.extraction.headline import next_story_index, title_index
-from newsmill.udfs.extraction.lead import MIN_OPENING_LENGTH, is_summary, lead_index, opening_paragraphs
+from newsmill.udfs.extraction.lead import (
+    MIN_OPENING_LENGTH,
+    MIN_SUBHEADING_AS_LEAD,
+    is_summary,
+    lead_index,
+    opening_paragraphs,
+    subheading_index,
+)
 from newsmill.udfs.extraction.prose import (
     BODY_NAMES,
     HEADINGS,
@@ -16,6 +23,7 @@ from newsmill.udfs.extraction.prose import (
     PARAGRAPH_LENGTH,
     confirmed,
     holder_of,
+    length_of,
     prose_weight,
 )
 
@@ -75,6 +83,12 @@ def find_structure(page: FlatPage, titles: list[str], description: str | None, d
         if weights[index] >= MIN_OPENING_LENGTH and index > (lead or 0) and not is_summary(blocks[index].box)
     ]
     indices = _trimmed([index for index in (*opening, *indices) if index != lead], blocks, weights)
+    indices = _without_orphans(indices, blocks)
+    subheading = subheading_index(blocks, start, indices, aside)
+    if subheading is not None and lead is None and length_of(blocks[subheading].text) >= MIN_SUBHEADING_AS_LEAD:
+        lead = subheading
+    elif subheading is not None and subheading == indices[0] - 1 and subheading != lead:
+        indices.insert(0, subheading)
     body_start, body_end = (indices[0], indices[-1] + 1) if indices else (start + 1, start + 1)
     return Structure(
         headline=None if title is None else blocks[title].text,
@@ -109,6 +123,19 @@ def _with_other_parts(body: list[int], free: list[int], blocks: list[Block], wei
             if 0 < parts[0] - index <= MAX_PART_DISTANCE and is_part(index):
                 parts.insert(0, index)
     return parts
+
+
+def _without_orphans(indices: list[int], blocks: list[Block]) -> list[int]:
+    """Without "Read also:" and headings above the links that were left out."""
+    kept = set(indices)
+
+    def is_orphan(index: int) -> bool:
+        block = blocks[index]
+        announces = block.box.tag in HEADINGS or (block.text.endswith(":") and len(block.text) < PARAGRAPH_LENGTH)
+        is_above_link = index + 1 < len(blocks) and blocks[index + 1].link_share > MAX_LINK_SHARE
+        return announces and is_above_link and index + 1 not in kept
+
+    return [index for index in indices if not is_orphan(index)]
 
 
 def _main_run(indices: list[int], blocks: list[Block], weights: list[float]) -> list[int]:

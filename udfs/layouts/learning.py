@@ -163,7 +163,9 @@ def _picks(field: str, pages: Sequence[Reading]) -> list[Pick]:
 
 def _field_selectors(field: str, page: Reading) -> Iterator[str]:
     is_value = _is_value(field, page)
-    for node in page.tree.body.css("h1, h2, h3, time, [class], [id], [class] > *") if page.tree.body else ():
+    if field == "headline":
+        yield "title"
+    for node in page.tree.body.css("h1, h2, h3, time, [class], [id], [class] > *, [id] > *") if page.tree.body else ():
         text = node.attrs.get("datetime") or node.text()
         if 0 < len(text.strip()) < MAX_FIELD_LENGTH and is_value(" ".join(text.split())):
             yield from selectors(node)
