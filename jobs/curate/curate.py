@@ -12,6 +12,7 @@ from newsmill.jobs.curate.boilerplate import boilerplate_masks, find_boilerplate
 from newsmill.jobs.curate.coverage import field_coverage, unmapped_categories
 from newsmill.jobs.curate.duplicates import find_duplicates, of_unknown_origin
 from newsmill.jobs.curate.filters import with_verdict
+from newsmill.jobs.curate.label_files import with_file_labels
 from newsmill.jobs.curate.labels import require_columns, with_labels
 from newsmill.jobs.curate.own_filters import with_own_verdicts
 from newsmill.jobs.curate.signatures import Signer, computed_signatures, stored_signatures
@@ -21,6 +22,7 @@ from newsmill.recipe.model import Recipe, Text
 from newsmill.rows import Row
 from newsmill.spark.session import task_progress
 from newsmill.spark.tables import Tables, broadcast_if_small, checkpoint, no_rows
+from newsmill.udfs.labels.files import read_label_file
 
 
 class Curated(NamedTuple):
@@ -76,10 +78,12 @@ def run(tables: Tables, recipe: Recipe, functions: Mapping[str, bytes], *, reuse
     """Writes the four tables and returns what `status` says of them."""
     with task_progress(tables.spark, "curate"):
         pages = with_manifest(tables)
-        require_columns(pages, recipe)
+        files = {path: read_label_file(path) for path in recipe.labels.files}
+        require_columns(pages, recipe, [name for file in files.values() for name in file.columns])
         curated = curate(pages, recipe, partial(stored_signatures, tables, reuse=reuse_signatures), functions)
         rejects = curated.rejects.transform(checkpoint)
-        for name, rows in (("articles", curated.articles), ("rejects", rejects), ("duplicates", curated.duplicates)):
+        labelled, label_files = with_file_labels(curated.articles, pages, files, recipe.tasks)
+        for name, rows in (("articles", labelled), ("rejects", rejects), ("duplicates", curated.duplicates)):
             tables.overwrite(name, rows)
         tables.lake.write_rows("boilerplate", pa.Table.from_pylist(curated.boilerplate, schemas.BOILERPLATE))
         reasons = rejects.groupBy("stage", "reason").count().orderBy(F.desc("count"), "reason").collect()
@@ -87,6 +91,7 @@ def run(tables: Tables, recipe: Recipe, functions: Mapping[str, bytes], *, reuse
         return {
             "rejects": [row.asDict() for row in reasons],
             "articles": articles.count(),
+            "label_files": label_files,
             "coverage": field_coverage(pages),
             "unmapped_categories": unmapped_categories(articles, recipe.labels.category_map),
         }

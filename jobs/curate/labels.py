@@ -1,5 +1,6 @@
 """Pages that stay, as rows of `articles`: with category, authors, gender, weekday and the recipe's task columns."""
 
+from collections.abc import Collection
 from typing import Any
 
 from pyspark.sql import Column, DataFrame, Window
@@ -42,11 +43,12 @@ def label_of(task: str) -> Column:
     return F.when(F.col(task).isNotNull(), F.concat_ws(", ", task))
 
 
-def require_columns(pages: DataFrame, recipe: Recipe) -> None:
+def require_columns(pages: DataFrame, recipe: Recipe, in_label_files: Collection[str]) -> None:
     for name in schemas.extra_columns(recipe.tasks):
-        if pages.where(_other_column(pages, name).isNotNull()).isEmpty():
+        if name not in in_label_files and pages.where(_other_column(pages, name).isNotNull()).isEmpty():
             raise NewsmillError(
-                f"The task {name!r} is no column of `articles`, `pages` or an imported file. Correct `tasks`."
+                f"The task {name!r} is no column of `articles`, `pages`, an imported file or `labels.files`. "
+                "Correct `tasks`."
             )
 
 

@@ -1,5 +1,7 @@
 """`articles` to `assignments`: each article's split and subsets, or the reason why it has none."""
 
+from collections import Counter
+from collections.abc import Sequence
 from datetime import date
 from functools import reduce
 from operator import and_
@@ -9,7 +11,9 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from newsmill.dataset.boundaries import first_days
+from newsmill.dataset.groups import Sizes, is_fixed_by_group, splits_of_groups
 from newsmill.errors import NewsmillError
+from newsmill.jobs.curate.labels import label_of
 from newsmill.jobs.ingest.pages import with_manifest
 from newsmill.lake import schemas
 from newsmill.recipe.model import Recipe, Split
@@ -30,6 +34,8 @@ class Method(NamedTuple):
 
 def split_inputs(articles: DataFrame, pages: DataFrame, recipe: Recipe) -> DataFrame:
     """The few columns that decide splits, without the text."""
+    if recipe.split.group_by not in articles.columns:
+        raise NewsmillError(f"split.group_by names {recipe.split.group_by!r}, which is no column of `articles`.")
     # A task that no article has a label for would leave the subsets empty.
     [counts] = articles.agg(*map(F.count, recipe.tasks)).collect()
     tasks = [task for task, count in zip(recipe.tasks, counts, strict=True) if count]
@@ -42,10 +48,12 @@ def split_inputs(articles: DataFrame, pages: DataFrame, recipe: Recipe) -> DataF
         # Equal texts, which only `--as-is` lets through, get the same random key and so share a split.
         F.xxhash64(F.coalesce("content", "headline", "brief"), F.lit(recipe.split.seed)).alias("random_key"),
         reduce(and_, (F.col(task).isNotNull() for task in tasks), F.lit(True)).alias("has_labels"),
+        label_of(recipe.split.group_by).alias("group"),
+        F.create_map(*(part for task in recipe.tasks for part in (F.lit(task), label_of(task)))).alias("task_labels"),
     ).join(pages.select("id", "given_split", "as_is", "sets", "language"), "id")
 
 
-def choose_method(rows: DataFrame, settings: Split) -> Method:
+def choose_method(rows: DataFrame, settings: Split, tasks: Sequence[str] = ()) -> Method:
     brings_split = (F.col("as_is") & F.col("given_split").isNotNull()).alias("brings_split")
     days = (
         rows.groupBy("day")
@@ -62,6 +70,8 @@ def choose_method(rows: DataFrame, settings: Split) -> Method:
         return Method("given", F.col("given_split"), "no_given_split")
     if settings.method == "stratified":
         return _stratified(settings)
+    if settings.method in ("auto", "group") and (method := _by_group(rows, settings, tasks)):
+        return method
 
     rows_per_day = {day.day: day.rows for day in days}
     undated_share = rows_per_day.pop(None, 0) / sum(day.rows for day in days)
@@ -108,7 +118,7 @@ def run(tables: Tables, recipe: Recipe) -> dict[str, Any]:
     """Writes the table and returns what the dataset card and `status` say of it."""
     with task_progress(tables.spark, "assign"):
         rows = split_inputs(tables.read("articles"), with_manifest(tables), recipe).transform(checkpoint)
-        method = choose_method(rows, recipe.split)
+        method = choose_method(rows, recipe.split, recipe.tasks)
         assigned = assign(rows, method, recipe.split).transform(checkpoint)
         groups = (
             assigned.groupBy("split", "reason")
@@ -146,6 +156,37 @@ def _by_date(validation_from: date, test_from: date) -> Method:
     day = F.col("day")
     split = F.when(day >= test_from, "test").when(day >= validation_from, "validation").when(day.isNotNull(), "train")
     return Method("date", split, "undated")
+
+
+def _by_group(rows: DataFrame, settings: Split, tasks: Sequence[str]) -> Method | None:
+    """If it is asked for, or if knowing the group all but answers a task, which is then no task on familiar groups."""
+    column, is_asked_for = settings.group_by, settings.method == "group"
+    if not is_asked_for and (column in tasks or not tasks):
+        return None
+    sizes = {task: dict[tuple[str, str | None], int]() for task in tasks}
+    labels = rows.where(F.col("group").isNotNull()).select("group", F.explode("task_labels").alias("task", "label"))
+    for group, task, label, count in labels.groupBy("group", "task", "label").count().collect():
+        sizes[task][group, label] = count
+    fixed = [task for task in tasks if is_fixed_by_group(sizes[task])]
+    if not (fixed or is_asked_for):
+        return None
+    splits = splits_of_groups(sizes[(fixed or tasks)[0]], settings.ratio, settings.seed)
+    if len(set(splits.values())) < len(SPLITS):
+        splits = splits_of_groups(_without_labels(sizes[tasks[0]]), settings.ratio, settings.seed)
+    if len(splits) < len(SPLITS):
+        raise NewsmillError(f"A split by {column} needs three of them or more, and there are {len(splits)}.")
+    split = F.coalesce(
+        *(F.when(F.col("group").isin([group for group in splits if splits[group] == name]), name) for name in SPLITS)
+    )
+    note = f"Split by {column}, which nearly fixes {' and '.join(fixed)}: no {column} is in two splits."
+    return Method("group", split, "no_group", None if is_asked_for else note)
+
+
+def _without_labels(sizes: Sizes) -> Sizes:
+    merged = Counter[tuple[str, str | None]]()
+    for (group, _), count in sizes.items():
+        merged[group, None] += count
+    return merged
 
 
 def _stratified(settings: Split, because: str | None = None) -> Method:

@@ -30,6 +30,11 @@ def format_status(status: Result, *, details: bool = False) -> str:
     ]
     if note := (status["split"] or {}).get("note"):
         parts.append(note)
+    for file in (file for file in status.get("label_files", ()) if file["unmatched"]):
+        examples = ", ".join(printable(key, 60) for key in file["examples"])
+        parts.append(
+            f"{file['unmatched']:,} of the {file['rows']:,} rows of {file['file']} match no article: {examples}"
+        )
     if status["dataset"]:
         parts.append(f"Dataset: {status['dataset']}")
     if status["audit"]:

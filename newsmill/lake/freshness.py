@@ -53,6 +53,7 @@ def _with_dependants(changed: set[str]) -> list[str]:
 
 
 def _further_inputs_of_curate(recipe: Recipe) -> tuple[object, ...]:
-    """What its sections' values do not show: added columns, a file's content, and the order of the user's filters."""
+    """What its sections' values do not show: added columns, files' contents, and the order of the user's filters."""
     genders_file = recipe.labels.genders_file
-    return extra_columns(recipe.tasks), genders_file and describe(genders_file), *recipe.filters.reject
+    files = (genders_file and describe(genders_file), *map(describe, recipe.labels.files))
+    return extra_columns(recipe.tasks), *files, *recipe.filters.reject

@@ -22,7 +22,14 @@ from newsmill.recipe.sites import Site
 LABELS = ("source", "category", "gender", "weekday")
 Task = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
 """One of LABELS, or any other column."""
-SETTINGS_AFTER_FORMAT_3 = ("text.unicode_form", "dedup.containment", "dedup.keep", "leaks.boilerplate")
+SETTINGS_AFTER_FORMAT_3 = (
+    "labels.files",
+    "split.group_by",
+    "text.unicode_form",
+    "dedup.containment",
+    "dedup.keep",
+    "leaks.boilerplate",
+)
 """At their defaults these stay out of fingerprints, so that the counts of an older lake still describe it."""
 UnicodeForm = Literal["nfc", "nfkc"]
 Schedule = Literal["linear", "cosine", "constant"]
@@ -109,6 +116,7 @@ class Labels(Settings):
     category_map: CategoryMap | None = None
     min_category_size: PositiveInt = 14
     genders_file: str | None = None
+    files: list[str] = Field(default=[])
 
 
 class Dedup(Settings):
@@ -127,9 +135,10 @@ class Leaks(Settings):
 
 
 class Split(Settings):
-    method: Literal["auto", "date", "stratified", "given"] = "auto"
+    method: Literal["auto", "date", "stratified", "group", "given"] = "auto"
     ratio: tuple[PositiveFloat, PositiveFloat, PositiveFloat] = (34, 3, 3)
     stratify_by: Task = "source"
+    group_by: Task = "source"
     seed: int = 0
     train_small: NonNegativeInt = 50_000
     train_small_share: Share | None = None

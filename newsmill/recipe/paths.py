@@ -33,6 +33,8 @@ def map_paths(values: dict[str, Any], change: Callable[[str], str]) -> dict[str,
             labels["category_map"] = change(name)
         if isinstance(name := labels.get("genders_file"), str) and "://" not in name:
             labels["genders_file"] = change(name)
+        if isinstance(names := labels.get("files"), list):
+            labels["files"] = [name if "://" in name else change(name) for name in map(str, names)]
     if isinstance(filters := values.get("filters"), dict) and isinstance(own := filters.get("reject"), dict):
         in_files = {
             reason: entry | {"file": change(entry["file"])} for reason, entry in filters_in_files(values).items()

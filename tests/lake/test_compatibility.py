@@ -44,7 +44,7 @@ def test_its_tables_and_models_open_and_a_run_goes_on_from_it(old_lake, spark):
 
     cli("report", "--lake", old_lake)
     [status] = cli_json("curate", "--lake", old_lake)
-    assert (status["articles"], status["tables"]["pages"]) == (480, lake.tables["pages"])
+    assert (status["articles"], status["pages"]) == (480, 528)
     assert Lake(str(old_lake)).state.format == FORMAT_VERSION
 
 

@@ -18,7 +18,8 @@ def test_every_stage_names_a_job_earlier_stages_and_real_settings():
     for name, stage in STAGES.items():
         assert all(callable(pkgutil.resolve_name(job)) for job in (stage.job, stage.afterwards) if job)
         assert earlier.issuperset(stage.needs)
-        assert all(recipe.values_of([section]) for section in stage.sections)
+        for section, _, key in (setting.partition(".") for setting in stage.sections):
+            assert hasattr(getattr(recipe, section), key) if key else hasattr(recipe, section)
         earlier.add(name)
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from newsmill.folding import fold
 from newsmill.recipe.model import Recipe
 from newsmill.udfs.labels.authors import people_in
-from newsmill.udfs.labels.categories import CategoryMapper, section_candidates, url_sections
+from newsmill.udfs.labels.categories import CategoryMapper, section_candidates
 from newsmill.udfs.labels.gender import LANGUAGES, combined, gender_of, read_genders
 
 cached_people_in = lru_cache(maxsize=1 << 16)(people_in)
@@ -21,10 +21,13 @@ class Labeller:
         self._genders = read_genders(settings.genders_file) if settings.genders_file else {}
 
     def category(self, raw: str | None, breadcrumbs: list[str] | None, url: str | None) -> str | None:
-        """The map's class or, without a map, the section as the site names it."""
+        """The map's class or, without a map, the section as the page names it.
+
+        A URL's folders count only where a map knows them, since most are words like "home" and "node".
+        """
         if self._mapper:
             return self._mapper.label(section_candidates(raw, breadcrumbs, url))
-        return raw or next(iter((breadcrumbs or [])[1:-1] or url_sections(url or "")), None)
+        return raw or next(iter((breadcrumbs or [])[1:-1]), None)
 
     def authors_and_gender(
         self, bylines: Sequence[str] | None, language: str | None
