@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 from functools import reduce
-from operator import and_
+from operator import and_, or_
 from typing import Any, NamedTuple
 
 from pyspark.sql import Column, DataFrame, Window
@@ -23,6 +23,7 @@ from newsmill.spark.tables import Tables, checkpoint
 
 MAX_UNDATED_SHARE = 0.05
 MANIFEST = "manifest"
+LARGE_STRATUM, PARTS_OF_A_LARGE_STRATUM = 100_000, 64
 
 
 class Method(NamedTuple):
@@ -69,7 +70,7 @@ def choose_method(rows: DataFrame, settings: Split, tasks: Sequence[str] = ()) -
     if settings.method == "given" or (settings.method == "auto" and any(day.brings_split for day in days)):
         return Method("given", F.col("given_split"), "no_given_split")
     if settings.method == "stratified":
-        return _stratified(settings)
+        return _stratified(rows, settings)
     if settings.method in ("auto", "group") and (method := _by_group(rows, settings, tasks)):
         return method
 
@@ -77,11 +78,11 @@ def choose_method(rows: DataFrame, settings: Split, tasks: Sequence[str] = ()) -
     undated_share = rows_per_day.pop(None, 0) / sum(day.rows for day in days)
     boundaries = first_days(rows_per_day, settings.ratio)
     if settings.method == "auto" and undated_share > MAX_UNDATED_SHARE:
-        return _stratified(settings, f"{undated_share:.0%} of the articles have no date")
+        return _stratified(rows, settings, f"{undated_share:.0%} of the articles have no date")
     if boundaries:
         return _by_date(*boundaries)
     if settings.method == "auto":
-        return _stratified(settings, "the articles span fewer than three days")
+        return _stratified(rows, settings, "the articles span fewer than three days")
     raise NewsmillError(
         f"A split by date needs articles from three days or more, and these have {len(rows_per_day)}. "
         "Add articles, or use --set split.method=stratified."
@@ -105,7 +106,7 @@ def assign(rows: DataFrame, method: Method, settings: Split) -> DataFrame:
             settings.train_small_share * rows.where("split IN ('train', 'validation')").count()
         )
         # Taking each class's rows at its own pace keeps the classes' shares.
-        stratum = Window.partitionBy("split", "stratum")
+        stratum = Window.partitionBy("split", *_stratum_in_parts(rows))
         pace = (F.row_number().over(stratum.orderBy(*shuffled)) - 0.5) / F.count("*").over(stratum)
         eligible, train_order = eligible.withColumn("pace", pace), (F.col("pace"), F.col("random_key"), F.col("id"))
     for subset, split, order in zip(SUBSETS, ("train", "test", "test"), (train_order, shuffled, shuffled), strict=True):
@@ -189,10 +190,17 @@ def _without_labels(sizes: Sizes) -> Sizes:
     return merged
 
 
-def _stratified(settings: Split, because: str | None = None) -> Method:
-    stratum = Window.partitionBy("stratum")
+def _stratified(rows: DataFrame, settings: Split, because: str | None = None) -> Method:
+    stratum = Window.partitionBy(*_stratum_in_parts(rows))
     place = (F.rank().over(stratum.orderBy("random_key")) - 0.5) / F.count("*").over(stratum) * sum(settings.ratio)
     train, validation, _ = settings.ratio
     split = F.when(place < train, "train").when(place < train + validation, "validation").otherwise("test")
     note = because and f"Stratified by {settings.stratify_by} instead of split by date, because {because}."
     return Method("stratified", split, note=note)
+
+
+def _stratum_in_parts(rows: DataFrame) -> tuple[Column, Column]:
+    """A large class is stratified in random parts, so that no task sorts all of it."""
+    sizes = rows.groupBy("stratum").count().where(F.col("count") > LARGE_STRATUM).collect()
+    is_large = reduce(or_, (F.col("stratum").eqNullSafe(row.stratum) for row in sizes), F.lit(False))
+    return F.col("stratum"), F.when(is_large, F.pmod("random_key", F.lit(PARTS_OF_A_LARGE_STRATUM)))

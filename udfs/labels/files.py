@@ -28,12 +28,17 @@ class LabelFile(NamedTuple):
 
 def read_label_file(path: str) -> LabelFile:
     rows: dict[str, dict[str, str | None]] = {}
-    key, columns = None, dict[str, None]()
+    key, columns, spellings = None, dict[str, None](), dict[tuple[str, str], str]()
     for place, original in read_rows(path, "utf-8-sig", lambda column: _column_name(column) in KEYS):
         values = {_column_name(name): normalize_line(to_text(value)) for name, value in original.items() if name}
         if not (key := key or next((name for name in KEYS if name in values), None)):
             break
-        labels = {name: value for name, value in values.items() if name != key}
+        # "Left" and "left" are one class, under its first spelling.
+        labels = {
+            name: value and spellings.setdefault((name, value.lower()), value)
+            for name, value in values.items()
+            if name != key
+        }
         columns |= dict.fromkeys(labels)
         if not (named := values.get(key)):
             raise NewsmillError(f"{path}, {place}: the {key} is missing.")

@@ -105,3 +105,10 @@ def test_the_ukrainian_split_is_70_to_30_with_a_stratified_seventh(spark):
         ("train", "common"): 36,
         ("train", "rare"): 4,
     }
+
+
+def test_a_large_class_is_stratified_in_parts_at_the_same_ratio(spark, monkeypatch):
+    monkeypatch.setattr("newsmill.jobs.dataset.assign.LARGE_STRATUM", 100)
+    monkeypatch.setattr("newsmill.jobs.dataset.assign.PARTS_OF_A_LARGE_STRATUM", 2)
+    sizes = Counter((row.source, row.split) for row in assigned(spark, "split.method=stratified")[1])
+    assert (sizes["rare", "test"], sizes["common", "test"]) == (3, pytest.approx(27, abs=1))
