@@ -10,6 +10,8 @@ from tqdm import tqdm
 
 TERMINAL_REFRESH_SECONDS = 0.3
 LOG_REFRESH_SECONDS = 20.0
+# tqdm's own lock is for several processes, and from Python 3.14 on it starts one more to watch over it.
+tqdm.set_lock(threading.RLock())
 
 
 def _refresh_seconds() -> float:

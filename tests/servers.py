@@ -18,7 +18,7 @@ import pytest
 from pyarrow.fs import S3FileSystem
 
 from newsmill.io.files import filesystem
-from newsmill.spark.jars import resolved_jars, spark_submit
+from newsmill.spark.jars import installed_spark, resolved_jars, spark_submit
 
 KEYS = {"accessKey": "test", "secretKey": "test-secret"}
 
@@ -128,7 +128,9 @@ def counting_relay(endpoint):
 @contextmanager
 def hdfs_server(folder):
     """Hadoop's own name node and data node. Gives the address."""
-    jars = os.pathsep.join(map(str, resolved_jars("org.apache.hadoop:hadoop-client-minicluster:3.4.2")))
+    jars = os.pathsep.join(
+        map(str, resolved_jars(f"org.apache.hadoop:hadoop-client-minicluster:{installed_spark().hadoop}"))
+    )
     [port] = free_ports(1)
     settings = {"fs.defaultFS": f"hdfs://127.0.0.1:{port}", "hadoop.tmp.dir": folder, "dfs.replication": 1}
     for address in ("namenode.http-address", "datanode.address", "datanode.ipc.address", "datanode.http.address"):

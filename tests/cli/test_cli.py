@@ -182,7 +182,7 @@ def test_an_upgrade_redoes_curate_the_audit_and_split_but_reads_and_trains_nothi
     finally:
         code_version.code_version.cache_clear()
     redone = {name for name, version in after["tables"].items() if version != before["tables"][name]}
-    assert redone == {"articles", "rejects", "duplicates", "signatures", "assignments", "leaks"}
+    assert redone == {"articles", "rejects", "duplicates", "boilerplate", "signatures", "assignments", "leaks"}
     assert (after["outdated"], after["dataset"]) == ([], before["dataset"])
 
 

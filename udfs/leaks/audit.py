@@ -85,7 +85,7 @@ class Auditor:
             *outlets.names_in_templates(contrast, templates, min_documents),
         ):
             span = covered(contrast.own.tokens, suspect.firsts, suspect.length)
-            if is_named[span].mean() < 0.5 and suspect.phrase not in self._masks.keep:
+            if is_named[span].mean() < 0.5 and suspect.phrase not in (*self._masks.keep, *self._masks.names):
                 found.append(_leak(suspect, "mask", reason))
             is_named |= span
         return found[:MAX_NAMES]

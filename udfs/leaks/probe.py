@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from newsmill.dataset.masks import MASK, MASKED_SENTENCE, Masks
+from newsmill.dataset.masks import MASK, MASKED_SENTENCE, Masks, is_template
 from newsmill.dataset.metrics import score
 from newsmill.linear.features import Frequencies, Vectorizer, inverse_document_frequency
 from newsmill.linear.solver import Block, fit_path
@@ -30,11 +30,9 @@ def probe(task: str, rows: Sequence[Row], masks: Masks) -> tuple[dict[str, Any],
     field = "content" if any(row["content"] for row in rows) else "headline"
     cleaned = masked_field(masker, rows, field)
     # A mask within a phrase that the user keeps would stay in any case.
-    open_texts = (
-        masker.with_masks(masks.model_copy(update={"keep": (), "remove": masks.protected})).apply(cleaned)
-        if masks.protected
-        else cleaned
-    )
+    kept_templates = tuple(phrase for phrase in masks.keep if is_template(phrase) and phrase != MASKED_SENTENCE)
+    without_kept = masks.model_copy(update={"keep": (), "remove": masks.protected, "templates": kept_templates})
+    open_texts = masker.with_masks(without_kept).apply(cleaned) if masks.protected or kept_templates else cleaned
     has_mask = [MASK in (text or "") for text in open_texts]
     is_kept = MASK in masks.keep or MASKED_SENTENCE in masks.keep
     leaks = [leak | {"task": task} for leak in _mask_leaks(has_mask, labels) if not is_kept]
