@@ -31,5 +31,5 @@ training:
   epochs: 8
   batch_size: 16
   micro_batch_size: 16
-  learning_rate: 2.0e-3
+  learning_rate: 1.0e-3
   max_tokens: 192
