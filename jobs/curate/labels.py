@@ -1,6 +1,6 @@
 """Pages that stay, as rows of `articles`: with category, authors, gender, weekday and the recipe's task columns."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from pyspark.sql import Column, DataFrame, Window
@@ -41,6 +41,10 @@ def with_labels(pages: DataFrame, recipe: Recipe) -> DataFrame:
 def label_of(task: str) -> Column:
     """A label is one string, also where the column holds a list."""
     return F.when(F.col(task).isNotNull(), F.concat_ws(", ", task))
+
+
+def labels_by_task(tasks: Iterable[str]) -> Column:
+    return F.create_map(*(part for task in tasks for part in (F.lit(task), label_of(task))))
 
 
 def require_columns(pages: DataFrame, recipe: Recipe, in_label_files: Collection[str]) -> None:

@@ -13,7 +13,7 @@ from pyspark.sql import functions as F
 from newsmill.dataset.boundaries import first_days
 from newsmill.dataset.groups import Sizes, is_fixed_by_group, splits_of_groups
 from newsmill.errors import NewsmillError
-from newsmill.jobs.curate.labels import label_of
+from newsmill.jobs.curate.labels import label_of, labels_by_task
 from newsmill.jobs.ingest.pages import with_manifest
 from newsmill.lake import schemas
 from newsmill.recipe.model import Recipe, Split
@@ -50,7 +50,7 @@ def split_inputs(articles: DataFrame, pages: DataFrame, recipe: Recipe) -> DataF
         F.xxhash64(F.coalesce("content", "headline", "brief"), F.lit(recipe.split.seed)).alias("random_key"),
         reduce(and_, (F.col(task).isNotNull() for task in tasks), F.lit(True)).alias("has_labels"),
         label_of(recipe.split.group_by).alias("group"),
-        F.create_map(*(part for task in recipe.tasks for part in (F.lit(task), label_of(task)))).alias("task_labels"),
+        labels_by_task(recipe.tasks).alias("task_labels"),
     ).join(pages.select("id", "given_split", "as_is", "sets", "language"), "id")
 
 

@@ -11,7 +11,7 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from newsmill.dataset.masks import Masks, is_template
-from newsmill.jobs.curate.labels import label_of
+from newsmill.jobs.curate.labels import labels_by_task
 from newsmill.recipe.model import Recipe
 from newsmill.rows import TEXTS, Row
 from newsmill.spark.sampling import about_so_many_of_each
@@ -28,7 +28,7 @@ Class = tuple[str, str]
 
 def class_samples(articles: DataFrame, assignments: DataFrame, recipe: Recipe) -> DataFrame:
     """Up to `rows_per_class` training rows for each class of each task, with their `place` in a seeded order."""
-    labels = F.create_map(*(part for task in _audited(recipe) for part in (F.lit(task), label_of(task))))
+    labels = labels_by_task(_audited(recipe))
     labelled = (
         articles.select("id", F.explode(labels).alias("task", "label"))
         .dropna()

@@ -1,7 +1,6 @@
 """From a recipe's name or file, and `--set` overrides, to a validated `Recipe`."""
 
 import json
-import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -13,7 +12,7 @@ from newsmill.recipe.base import read_yaml, validate
 from newsmill.recipe.model import CategoryMap, Recipe
 from newsmill.recipe.overrides import key_of, parse_override
 from newsmill.recipe.paths import YAML_SUFFIXES, absolute, filters_in_files, map_paths, shipped
-from newsmill.recipe.sites import Site
+from newsmill.recipe.sites import Site, source_named_by
 
 DEFAULT_RECIPE = "generic"
 MAX_EXTENDS = 20
@@ -81,7 +80,7 @@ def _resolve_names(values: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 def load_site(entry: str) -> Site:
     """`entry` is a file of rules, a host, or a host with the path under which the site lies."""
-    source = re.sub(r"^(https?://)?(www\.)?|/+$", "", entry.lower())
+    source = source_named_by(entry)
     host, slash, section = source.partition("/")
     path = Path(entry) if entry.endswith(YAML_SUFFIXES) else shipped("sites").get(source.replace("/", "-"))
     if path:

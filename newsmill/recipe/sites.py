@@ -18,6 +18,10 @@ def _valid_selector(selector: str) -> str:
     return selector
 
 
+def source_named_by(address: str) -> str:
+    return re.sub(r"^(https?://)?(www\.)?|/+$", "", address.lower())
+
+
 def is_language(code: str) -> bool:
     return code.isalpha() and localedata.exists(code)
 

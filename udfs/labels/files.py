@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from newsmill.errors import NewsmillError
 from newsmill.io.tables.tabular import read_rows
+from newsmill.recipe.sites import source_named_by
 from newsmill.udfs.imported_values import to_text
 from newsmill.udfs.text.normalize import normalize_line
 from newsmill.udfs.urls.keys import article_key
@@ -15,7 +16,7 @@ KEYS: dict[str, Callable[[str], str]] = {
     "id": str,
     "url": article_key,
     "author": str.lower,
-    "source": lambda source: re.sub(r"^(https?://)?(www\.)?|/+$", "", source.lower()),
+    "source": source_named_by,
 }
 """From the narrowest to the widest, each with what makes two spellings of a key the same."""
 

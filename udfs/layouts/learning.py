@@ -63,7 +63,10 @@ def _body_selectors(page: Reading) -> list[str]:
     holders, nodes = Counter[int](), dict[int, LexborNode]()
     for node in page.tree.root.traverse(include_text=True) if page.tree.root else ():
         text = node.text_content if node.tag == "-text" else None
-        if text and len(text) > 20 and node.parent and any((key := key_of(text)) in known for known in page.lines):
+        if not (text and len(text) > 20 and node.parent):
+            continue
+        key = key_of(text)
+        if any(key in known for known in page.lines):
             for outer in upwards(node.parent, 8):
                 holders[outer.mem_id] += len(key)
                 nodes[outer.mem_id] = outer
@@ -101,9 +104,10 @@ def _tried(selector: str, pages: Sequence[Reading], furniture: set[str]) -> Lear
 
 def _agreement(lines: Lines, page: Reading, furniture: set[str]) -> float:
     """F1 by length. Furniture that the reader took is not missed, and a lead may stand in either field."""
-    optional = furniture | {key_of(page.found.brief)}
+    lead = key_of(page.found.brief)
+    optional = furniture | {lead}
     expected = sum(length for key, length in page.lines.items() if key not in optional)
-    given = sum(length for key, length in lines.items() if key != key_of(page.found.brief))
+    given = sum(length for key, length in lines.items() if key != lead)
     shared = sum(length for key, length in lines.items() if key in page.lines and key not in optional)
     return 0 if page.found.problem else 2 * shared / max(1, expected + given)
 
@@ -118,8 +122,8 @@ def _drops(selector: str, pages: Sequence[Reading], furniture: set[str]) -> str 
             if not body or node.mem_id == body.mem_id or not (names := own_selectors(node)):
                 continue
             lines = {key: length for key, length in lines_under(node).items() if key in kept}
+            own = {key for key in lines if key in page.lines and key not in furniture}
             for name in names:
-                own = {key for key in lines if key in page.lines and key not in furniture}
                 wanted[name] += sum(lines[key] for key in own)
                 unwanted.setdefault(name, set()).update((number, key) for key in lines.keys() - own)
     chosen, gone = list[str](), set[tuple[int, str]]()

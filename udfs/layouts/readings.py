@@ -1,6 +1,5 @@
 """A sampled page, with what the reader without rules makes of it."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from newsmill.udfs.extraction.dates import Calendar
 from newsmill.udfs.extraction.extractor import Extraction, Extractor
 from newsmill.udfs.extraction.metadata import Metadata
 from newsmill.udfs.extraction.parse import parse_page
-from newsmill.udfs.extraction.prose import length_of
+from newsmill.udfs.extraction.prose import length_of, letters_of
 from newsmill.udfs.extraction.text import paragraphs
 from newsmill.udfs.text.normalize import normalize_line
 from newsmill.udfs.warc.captures import Capture
@@ -57,7 +56,7 @@ def lines_of(texts: Iterable[str]) -> Lines:
 
 
 def key_of(text: str | None) -> str:
-    return re.sub(r"\W+", "", (normalize_line(text) or "").lower())
+    return letters_of(normalize_line(text) or "")
 
 
 def repeated_lines(pages: Sequence[Lines]) -> set[str]:
