@@ -13,7 +13,7 @@ from newsmill.hashing import fingerprint
 from newsmill.io.tables.headers import column_key
 from newsmill.io.tables.tabular import read_rows
 from newsmill.recipe.model import Recipe, UnicodeForm
-from newsmill.rows import Row
+from newsmill.rows import NumberedRow, Row
 from newsmill.udfs.extraction.extractor import Extractor
 from newsmill.udfs.imported_values import to_count, to_names, to_published, to_split, to_text
 from newsmill.udfs.pages import Measurer
@@ -40,29 +40,38 @@ class ImportOptions(BaseModel):
     date_format: str | None = None
 
 
-def read_articles(path: str, options: ImportOptions, recipe: Recipe) -> Iterator[Row]:
-    """Typed but not yet normalised: this part runs on the driver, so that a fault is named with its line."""
-    if unknown := options.columns.keys() - set(COLUMNS):
-        raise NewsmillError(f"--column {min(unknown)}=...: the name on the left must be one of {', '.join(COLUMNS)}.")
-    theirs = {ours: column_key(options.columns.get(ours, ours)) for ours in COLUMNS}
-    sites, seen = Extractor(recipe), set[str]()
-    for place, original in read_rows(path, options.encoding, lambda name: column_key(name) in theirs.values()):
+def read_values(path: str, options: ImportOptions) -> Iterator[NumberedRow]:
+    """Each row's place in the file, and its values by `column_key`."""
+    theirs, seen = _their_columns(options), set[str]()
+    wanted = set(theirs.values())
+    for place, original in read_rows(path, options.encoding, lambda name: column_key(name) in wanted):
         values = {column_key(name): value for name, value in original.items()}
         seen.update(values)
-        convert = partial(_convert, values, f"{path}, {place}")
+        yield place, {name: value for name, value in values.items() if name in wanted or _may_be_label(value)}
+    _check_columns(path, options, theirs, seen)
+
+
+class Converter:
+    """Gives the values of one file's rows the names and types of `pages`. A fault is named with its place."""
+
+    def __init__(self, path: str, options: ImportOptions, recipe: Recipe) -> None:
+        self._path, self._options, self._timezone = path, options, recipe.timezone
+        self._theirs, self._sites = _their_columns(options), Extractor(recipe)
+
+    def __call__(self, place: str, values: Row) -> Row:
+        theirs, convert = self._theirs, partial(_convert, values, f"{self._path}, {place}")
         row: Row = dict.fromkeys(CONVERTERS)
         row |= {ours: convert(theirs[ours], CONVERTERS[ours]) for ours in row if theirs[ours] in values}
-        site = sites.site_of(row["url"] or row["source"] or "")
-        timezone = (site and site.timezone) or recipe.timezone
+        site = self._sites.site_of(row["url"] or row["source"] or "")
+        timezone = (site and site.timezone) or self._timezone
         zone = ZoneInfo(timezone) if timezone else None
         row["published"] = convert(
-            theirs["published"], partial(to_published, zone=zone, date_format=options.date_format)
+            theirs["published"], partial(to_published, zone=zone, date_format=self._options.date_format)
         )
         row["other_columns"] = _other_columns(values, theirs)
         row["digest"] = fingerprint(row)
-        row["source"] = row["source"] or sites.source_of(row["url"] or "")
-        yield row | {"external_id": row["id"], "given_split": row["split"], "as_is": options.as_is}
-    _check_columns(path, options, theirs, seen)
+        row["source"] = row["source"] or self._sites.source_of(row["url"] or "")
+        return row | {"external_id": row["id"], "given_split": row["split"], "as_is": self._options.as_is}
 
 
 def finish_row(row: Row, measure: Measurer | None, form: UnicodeForm) -> Row:
@@ -76,14 +85,20 @@ def finish_row(row: Row, measure: Measurer | None, form: UnicodeForm) -> Row:
     return row | measure(row["content"]) if measure else row
 
 
+def _their_columns(options: ImportOptions) -> dict[str, str]:
+    if unknown := options.columns.keys() - set(COLUMNS):
+        raise NewsmillError(f"--column {min(unknown)}=...: the name on the left must be one of {', '.join(COLUMNS)}.")
+    return {ours: column_key(options.columns.get(ours, ours)) for ours in COLUMNS}
+
+
+def _may_be_label(value: object) -> bool:
+    return not isinstance(value, dict | list | bytes)
+
+
 def _other_columns(values: Row, theirs: dict[str, str]) -> dict[str, str] | None:
     """Short values of the columns that are not ours, so that a recipe can make a task of one."""
     others = ((name, value) for name, value in values.items() if name and name not in theirs.values())
-    texts = (
-        (re.sub(r"\W+", "_", name), to_text(value))
-        for name, value in others
-        if not isinstance(value, dict | list | bytes)
-    )
+    texts = ((re.sub(r"\W+", "_", name), to_text(value)) for name, value in others)
     return {name: text for name, text in texts if text and len(text) <= MAX_LABEL_LENGTH} or None
 
 

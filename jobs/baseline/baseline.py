@@ -1,5 +1,6 @@
 """Trains the linear baselines of several tasks on features that are computed once."""
 
+import operator
 import os
 import socket
 from collections import defaultdict
@@ -24,7 +25,7 @@ from newsmill.lake.lake import Lake
 from newsmill.lake.runs import Outcome, Run
 from newsmill.linear.features import WORD_COUNT_NAMES, Floats, Vectorizer
 from newsmill.linear.model import LinearModel
-from newsmill.linear.training import TaskPlan, finish, paths_of, search
+from newsmill.linear.training import Search, TaskPlan, finish, paths_of, search
 from newsmill.recipe.model import Baseline
 from newsmill.spark.session import task_progress
 from newsmill.spark.tables import persist, spark_path
@@ -140,17 +141,25 @@ def _label_counts(rows: DataFrame) -> tuple[dict[tuple[str, str], dict[str, int]
 
 
 def _trained(spark: SparkSession, plans: list[TaskPlan]) -> dict[str, Any]:
+    def search_part(part: tuple[int, list[float]]) -> tuple[int, list[Search]]:
+        number, path = part
+        return number, [search(plans[number], path)]
+
+    def finish_task(searched: tuple[int, list[Search]]) -> tuple[str, Any]:
+        number, searches = searched
+        return plans[number].task, finish(plans[number], searches)
+
     # The longest tasks go first. Cores that no task needs each take a part of a grid.
     context, plans = spark.sparkContext, sorted(plans, key=lambda plan: -len(plan.counts))
     cores_each = max(1, context.defaultParallelism // len(plans))
     parts = [(number, path) for number, plan in enumerate(plans) for path in paths_of(plan, cores_each)]
-    searched = context.parallelize(parts, len(parts)).map(lambda part: (part[0], search(plans[part[0]], part[1])))
-    by_task = searched.groupByKey(len(plans), int).map(lambda own: (plans[own[0]], list(own[1])))
+    searched = context.parallelize(parts, len(parts)).map(search_part)
+    by_task = searched.reduceByKey(operator.add, len(plans), int)
     if plans[0].settings.solver == "spark":
         from newsmill.jobs.baseline.spark_solver import fitted_by_spark
 
-        return {plan.task: finish(plan, searches, fitted_by_spark) for plan, searches in by_task.collect()}
-    return dict(by_task.map(lambda own: (own[0].task, finish(*own))).collect())
+        return {plans[number].task: finish(plans[number], own, fitted_by_spark) for number, own in by_task.collect()}
+    return dict(by_task.map(finish_task).collect())
 
 
 def _heaviest_features(

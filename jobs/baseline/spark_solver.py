@@ -11,14 +11,13 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import DoubleType, StructType
 
 from newsmill.io.files import open_binary
-from newsmill.linear.blocks import VECTOR_COLUMNS, read_block, split_of, targets_of
+from newsmill.linear.blocks import SPARSE, VECTOR_COLUMNS, read_block, split_of, targets_of
 from newsmill.linear.features import Floats
 from newsmill.linear.solver import Fit, class_weights
 from newsmill.linear.training import TaskPlan
 from newsmill.spark.tables import persist
 
 SCHEMA = StructType().add("label", DoubleType()).add("weight", DoubleType()).add("features", VectorUDT())
-SPARSE = 0
 TOLERANCE = 1e-4
 """Spark stops once its last 20 iterations together have gained less than this share of the objective."""
 
@@ -58,7 +57,7 @@ def _examples(plan: TaskPlan, splits: Sequence[str]) -> DataFrame:
     def read(numbers: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for number in (number for batch in numbers for number in batch["id"].to_pylist()):
             with open_binary(blocks[number]) as file:
-                rows, _ = read_block(file, plan.features)
+                rows = read_block(file)
             targets = targets_of(rows[plan.task], list(plan.counts))
             labelled = {"label": targets.astype(float), "weight": row_weights[targets]}
             yield pa.record_batch(labelled | {"features": _as_spark_vectors(rows, plan.features)}).filter(targets >= 0)

@@ -172,7 +172,7 @@ def _store(
         )
         for file in files
     ]
-    publish_pages(lake, read, tables.read_latest("pages").count(), forgotten=renamed)
+    publish_pages(lake, read, forgotten=renamed)
     if no_longer_held := sum(staying[file.path] for file in files if file.path not in failures):
         print(f"{no_longer_held:,} pages are no longer in their files. They stay as they were.", file=sys.stderr)
 

@@ -5,32 +5,24 @@ file again replaces that file's copies alone, so a row stays for as long as any 
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable
 
-import pyarrow as pa
-from pyspark import SparkFiles
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from newsmill.io.batching import batches
-from newsmill.io.files import InputFile, describe
-from newsmill.jobs.functions import ship_language_model
+from newsmill.io.files import describe
 from newsmill.jobs.ingest.import_ids import with_ids
+from newsmill.jobs.ingest.import_rows import Imports, converted, stage
 from newsmill.jobs.ingest.pages import published_rows
 from newsmill.lake import schemas
 from newsmill.lake.lake import STAGING, Lake
 from newsmill.lake.sources import ReadFile, publish_pages, read_files, reading_settings
 from newsmill.recipe.model import Recipe
-from newsmill.rows import Row
 from newsmill.spark.session import task_progress
-from newsmill.spark.tables import Tables, broadcast_if_small, checkpoint, read_parquet, spark_schema
-from newsmill.udfs.imported_articles import ImportOptions, finish_row, read_articles
-from newsmill.udfs.pages import Measurer
+from newsmill.spark.tables import Tables, broadcast_if_small, checkpoint
 
-STAGED = schemas.PAGES.append(pa.field("position", pa.int64()))
 TABLES = ("pages", "repeats")
 COPY = ["id", "input_file"]
-Imports = Mapping[InputFile, ImportOptions]
 
 
 def plan_moves(new: DataFrame, stored: DataFrame, gone: list[str]) -> DataFrame:
@@ -64,37 +56,13 @@ def with_same_rows(earlier: DataFrame, new: DataFrame) -> list[str]:
     return [file.input_file for file in old_files.join(new_files, "digests", "left_semi").collect()]
 
 
-def finished(rows: DataFrame, recipe: Recipe, *, all_as_is: bool) -> DataFrame:
-    model, tokenizer = None if all_as_is else ship_language_model(rows.sparkSession), recipe.text.tokenizer
-
-    form = recipe.text.unicode_form
-
-    def finish(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        measure = Measurer(SparkFiles.get(model), tokenizer) if model else None
-        rows = (row for part in parts for row in part.to_pylist())
-        return batches((finish_row(row, None if row["as_is"] else measure, form) for row in rows), schemas.PAGES)
-
-    return rows.mapInArrow(finish, spark_schema(schemas.PAGES))
-
-
 def run(lake: Lake, open_tables: Callable[[], Tables], imports: Imports, recipe: Recipe) -> None:
     """Spark starts only once every file has proved readable."""
-    counts = Counter[InputFile]()
-
-    def staged_rows() -> Iterator[Row]:
-        position = 0
-        for file, options in imports.items():
-            for row in read_articles(file.path, options, recipe):
-                counts[file] += 1
-                position += 1
-                yield row | {"input_file": lake.stored_name(file.path), "position": position}
-
     try:
-        lake.stage_rows(batches(staged_rows(), STAGED), STAGED)
+        counts = stage(lake, imports, recipe)
         tables = open_tables()
         with task_progress(tables.spark, "import"):
-            renamed = _store(tables, imports, set(counts.values()), recipe)
-            pages = tables.read_latest("pages").count()
+            renamed = _store(tables, converted(tables, imports, recipe), imports, set(counts.values()))
     finally:
         lake.remove(STAGING)
     read = []
@@ -102,17 +70,16 @@ def run(lake: Lake, open_tables: Callable[[], Tables], imports: Imports, recipe:
         described = options.model_dump_json()
         settings = reading_settings(recipe, described)
         read.append(ReadFile(**vars(file), import_options=described, settings=settings, records=counts[file]))
-    publish_pages(lake, read, pages, forgotten=renamed, with_repeats=True)
+    publish_pages(lake, read, forgotten=renamed, with_repeats=True)
 
 
-def _store(tables: Tables, imports: Imports, row_counts: set[int], recipe: Recipe) -> list[str]:
+def _store(tables: Tables, staged: DataFrame, imports: Imports, row_counts: set[int]) -> list[str]:
     """Writes the staged rows to the two tables. Returns the earlier files that turned out to be renamed."""
     lake = tables.lake
     earlier_imports = (file for file in read_files(lake).values() if file.import_options)
     gone = {lake.stored_name(file.path): file for file in earlier_imports if not describe(file.path)}
     pages, repeats = (published_rows(tables, name).withColumn("origin", F.lit(name)) for name in TABLES)
     stored = pages.where(F.col("warc_file").isNull()).unionByName(repeats)
-    staged = read_parquet(tables.spark, STAGED, lake.path(STAGING))
 
     # A renamed file's earlier copies leave, or they would hold back the rows that are later taken out of it.
     maybe_renamed = [name for name, file in gone.items() if file.records in row_counts]
@@ -133,6 +100,5 @@ def _store(tables: Tables, imports: Imports, row_counts: set[int], recipe: Recip
             tables.append(name, moved, schemas.PAGES)
         if count := routes[None, name]:
             rows = staged.drop("id").join(broadcast_if_small(arriving.select("position", "id"), count), "position")
-            all_as_is = all(options.as_is for options in imports.values())
-            tables.append(name, finished(rows, recipe, all_as_is=all_as_is), schemas.PAGES)
+            tables.append(name, rows, schemas.PAGES)
     return [gone[name].path for name in renamed]

@@ -24,6 +24,7 @@ from newsmill.progress import progress_bar
 
 REPORT = "report.html"
 STAGING, CHECKPOINTS = "_staging", "_checkpoints"
+STAGED_ROWS = f"{STAGING}/rows.parquet"
 UNPINNED_TABLES = ("fetches", "metrics", "signatures", "annotations")
 """Each commit to these is complete in itself, so it needs no publishing."""
 SCHEMES = ("file", "s3", "s3a", "hdfs")
@@ -119,7 +120,7 @@ class Lake:
         self.remove(STAGING)
         self.fs.makedirs(self.path(STAGING), exist_ok=True)
         with (
-            self.fs.open(self.path(STAGING, "rows.parquet"), "wb") as target,
+            self.fs.open(self.path(STAGED_ROWS), "wb") as target,
             pq.ParquetWriter(target, schema, use_dictionary=False, write_statistics=False) as writer,
             progress_bar("read", None, " rows") as bar,
         ):

@@ -50,5 +50,5 @@ def recover(location: str, recipe: str | None, overrides: Sequence[str]) -> None
             crawls = {crawl for batch in batches for crawl in batch["crawl"].unique().to_pylist()}
             lake.state.stages["discover"] = StageRecord(inputs="", summary={crawl: {} for crawl in sorted(crawls)})
         if "pages" in lake.state.tables:
-            publish_pages(lake, [], lake.arrow_dataset("pages").count_rows())
+            publish_pages(lake, [])
         upgrade(lake)

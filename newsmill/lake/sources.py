@@ -61,7 +61,6 @@ def write_files(lake: Lake, files: dict[str, ReadFile]) -> None:
 def publish_pages(
     lake: Lake,
     newly_read: Iterable[ReadFile],
-    pages: int,
     *,
     forgotten: Collection[str] = (),
     with_repeats: bool = False,
@@ -72,6 +71,7 @@ def publish_pages(
     write_files(lake, files)
     records = sum(file.records for file in files.values())
     skipped = sum((Counter(file.skipped) for file in files.values()), Counter[str]())
+    pages = lake.arrow_dataset("pages", lake.latest_version("pages")).count_rows()
     skipped["repeated"] = records - skipped.total() - pages
     unfinished = sum(file.settings == UNFINISHED for file in files.values())
     summary = {

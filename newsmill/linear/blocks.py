@@ -18,6 +18,8 @@ from newsmill.linear.features import Floats
 from newsmill.linear.solver import Block
 
 VECTOR_COLUMNS = ("_columns", "_values")
+SPARSE = 0
+"""The `type` of a sparse vector or matrix, as Spark ML stores them."""
 
 
 def write_block(path: str, rows: pa.RecordBatch, vectors: sparse.csr_array) -> None:
@@ -87,14 +89,14 @@ class TaskBlocks:
         return copy
 
     def _read(self, path: Path) -> tuple[pa.RecordBatch, sparse.csr_array]:
-        return read_block(pa.memory_map(str(path)), self._features)
+        rows = read_block(pa.memory_map(str(path)))
+        columns, values = (rows[name] for name in VECTOR_COLUMNS)
+        parts = (values.values.to_numpy(), columns.values.to_numpy(), columns.offsets.to_numpy())
+        return rows, sparse.csr_array(parts, shape=(len(rows), self._features))
 
 
-def read_block(source: object, features: int) -> tuple[pa.RecordBatch, sparse.csr_array]:
-    rows = pa.ipc.open_file(source).get_batch(0)
-    columns, values = (rows[name] for name in VECTOR_COLUMNS)
-    parts = (values.values.to_numpy(), columns.values.to_numpy(), columns.offsets.to_numpy())
-    return rows, sparse.csr_array(parts, shape=(len(rows), features))
+def read_block(source: object) -> pa.RecordBatch:
+    return pa.ipc.open_file(source).get_batch(0)
 
 
 def targets_of(labels: pa.Array, classes: Sequence[str]) -> Any:

@@ -8,20 +8,22 @@ import pyarrow.parquet as pq
 from scipy import sparse
 
 from newsmill.io.files import filesystem
+from newsmill.linear.blocks import SPARSE
 from newsmill.linear.features import Vectorizer
 from newsmill.linear.model import LinearModel
 from newsmill.linear.terms import Analyzer
-
-SPARSE = 0
 
 
 def read_stock_pipeline(folder: str, text: str) -> LinearModel:
     fs, path = filesystem(folder)
 
     def data(stage: str) -> dict[str, Any]:
-        # `read_table` would hand the file to Arrow's threads, which can hang the process at exit.
-        files = map(fs.open, fs.glob(f"{path}/stages/?_{stage}_*/data/*.parquet"))
-        [row] = [row for file in files for row in pq.ParquetFile(file).read().to_pylist()]
+        rows = []
+        for name in fs.glob(f"{path}/stages/?_{stage}_*/data/*.parquet"):
+            # `read_table` would hand the file to Arrow's threads, which can hang the process at exit.
+            with fs.open(name, "rb") as file:
+                rows += pq.ParquetFile(file).read().to_pylist()
+        [row] = rows
         return dict(row)
 
     [names] = fs.glob(f"{path}/stages/?_IndexToString_*/metadata/part-*")

@@ -43,7 +43,7 @@ def download(work: Workspace, manifests: Sequence[str] = (), *, dry_run: bool = 
         work.done["discover"] = []
     else:
         # How many captures there will be to choose from is not yet known.
-        work.quick_start = False
+        work.expect_long_work()
     result: Result = work.bring_up_to_date("fetch", manifests=manifests, dry_run=dry_run)
     return result
 

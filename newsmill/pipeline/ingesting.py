@@ -37,7 +37,7 @@ def ingest(work: Workspace, inputs: Sequence[str] = (), *, retry: bool = False) 
     settings = reading_settings(recipe)
     unread = [file for path, file in files.items() if not (path in known and known[path].is_current(file, settings))]
     if take_long(unread):
-        work.quick_start = False
+        work.expect_long_work()
     _import(work, _with_earlier_options(outdated))
     if unread:
         from newsmill.jobs.ingest import archives

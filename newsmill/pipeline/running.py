@@ -57,7 +57,7 @@ def download_only(work: Workspace, until: str, manifests: Sequence[str] = (), *,
 
 def _download_first(work: Workspace) -> Result:
     # How many pages will come is not yet known.
-    work.quick_start = False
+    work.expect_long_work()
     fetched = downloads.download(work)
     if fetched["records"] and not fetched["fetched"] and "pages" not in work.lake.state.tables:
         downloads.require_complete(fetched)

@@ -41,7 +41,7 @@ class Workspace:
         quick_start: bool = False,
     ) -> None:
         """`one_off` are overrides that the lake does not remember. `functions` are the user's pickled filters."""
-        self.lake, self.functions, self.quick_start = lake, functions or {}, quick_start
+        self.lake, self.functions, self._may_be_brief = lake, functions or {}, quick_start
         self.recipe, self._to_remember = choose_recipe(lake.state.recipe, recipe, overrides, one_off)
         self.done: dict[str, Any] = {}
         """The stages that have been brought up to date, with what their jobs returned."""
@@ -85,6 +85,10 @@ class Workspace:
     def summary_of(self, stage: str) -> Result:
         return self.lake.state.stages[stage].summary
 
+    def expect_long_work(self) -> None:
+        """For work that the lake's present size says nothing of. It counts only until Spark has started."""
+        self._may_be_brief = False
+
     def tables(self, *, is_large: bool = False, others: Sequence[str] = ()) -> "Tables":
         """Starts Spark if it is not running, and sizes it for the lake, or for large work.
 
@@ -94,12 +98,9 @@ class Workspace:
         from newsmill.spark.tables import Tables, spark_path
         from newsmill.spark.tuning import tuned
 
-        pages = self.summary_of("ingest")["pages"] if "ingest" in self.lake.state.stages else 0
-        is_small = not is_large and pages < SMALL_PAGES
-        # Spark ML's arithmetic is made for Java's optimising compiler.
-        quick_start = self.quick_start and pages < LONG_PAGES and self.recipe.baseline.solver != "spark"
+        is_small = not is_large and self._pages < SMALL_PAGES
         jars = needed_jars([self.lake.location, *others], self.recipe)
-        spark = self._spark or start_spark(self.recipe.spark, jars=jars, quick_start=quick_start)
+        spark = self._spark or start_spark(self.recipe.spark, jars=jars, quick_start=self._wants_quick_start)
         checkpoints = spark_path(self.lake.path(CHECKPOINTS)) if self.lake.is_writing else None
         self._tuning.close()
         self._tuning.enter_context(tuned(spark, is_small=is_small, checkpoint_folder=checkpoints))
@@ -139,6 +140,15 @@ class Workspace:
             from newsmill.spark.logs import explain_failure
 
             raise NewsmillError(explain_failure(error)) from error
+
+    @property
+    def _pages(self) -> int:
+        return int(self.summary_of("ingest")["pages"]) if "ingest" in self.lake.state.stages else 0
+
+    @property
+    def _wants_quick_start(self) -> bool:
+        # Spark ML's arithmetic is made for Java's optimising compiler.
+        return self._may_be_brief and self._pages < LONG_PAGES and self.recipe.baseline.solver != "spark"
 
     def _forget_settings(self) -> None:
         """Has the lake remember the recipe that it had before this call.

@@ -15,7 +15,7 @@ from newsmill.io.spreadsheets import write_csv
 from newsmill.io.tables import json_files
 from newsmill.io.tables.delimited import delimited_rows
 from newsmill.recipe.loading import load_recipe
-from newsmill.udfs.imported_articles import ImportOptions, read_articles
+from newsmill.udfs.imported_articles import Converter, ImportOptions, read_values
 
 RECIPE = load_recipe("cze-nec")
 CLEAN = 'id,url,content,published,authors,comments\n7,http://auto.idnes.cz/a,"Žluť, ""kůň""\nb",2024-01-31,"A, B",3\n'
@@ -27,6 +27,11 @@ EXPECTED = {
     "authors": ["A", "B"],
     "comments": 3,
 }
+
+
+def read_articles(path, options, recipe):
+    convert = Converter(path, options, recipe)
+    return [convert(place, values) for place, values in read_values(path, options)]
 
 
 def read(tmp_path, content, name="a.csv", **options):
@@ -161,4 +166,4 @@ def test_a_partitioned_folder_gives_back_its_partition_columns(tmp_path):
     (tmp_path / "_delta_log").mkdir()
     (tmp_path / "_delta_log/0.json").touch()
     with pytest.raises(NewsmillError, match="Delta table"):
-        list(read_articles(str(tmp_path), ImportOptions(), RECIPE))
+        read_articles(str(tmp_path), ImportOptions(), RECIPE)

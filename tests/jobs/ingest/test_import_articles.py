@@ -27,6 +27,18 @@ def test_no_row_is_lost_to_a_shared_id_and_a_second_import_replaces_the_first(tm
     assert before[after["edited"]] == "a"
 
 
+def test_a_fault_that_only_a_task_meets_is_named_with_its_line_and_changes_nothing(tmp_path):
+    lake, rows = tmp_path / "lake", [{"content": f"text {number}", "comments": number} for number in range(300)]
+    cli("import", write(tmp_path / "a.jsonl", *rows), "--lake", lake)
+    assert sorted(page["comments"] for page in table(lake, "pages")) == list(range(300))
+
+    error = cli_error("import", write(tmp_path / "a.jsonl", *rows, {"content": "x", "comments": "pět"}), "--lake", lake)
+    assert "a.jsonl, line 301: comments 'pět' is not a whole number" in error
+    assert "Spark failed" not in error
+    assert len(table(lake, "pages")) == 300
+    assert not (lake / "_staging").exists()
+
+
 @pytest.mark.slow
 def test_as_is_keeps_short_and_repeated_rows_with_their_labels_and_split(tmp_path):
     rows = [
