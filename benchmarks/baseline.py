@@ -8,11 +8,12 @@ import json
 import shutil
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import pyarrow.parquet as pq
 from corpus import CLASSES, write_articles
-from table import NEWSMILL, record, timed
+from table import NEWSMILL, medians, record, timed
 
 GRID = (1, 10, 100, 1000)
 SPLITS = ("train", "validation", "test")
@@ -91,7 +92,8 @@ def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("corpus")
     parser.add_argument("--articles", type=int, default=100_000)
-    parser.add_argument("--solvers", nargs="*", choices=SOLVERS, default=["newton-cg"])
+    parser.add_argument("--solvers", nargs="*", choices=[*SOLVERS, "thesis"], default=["newton-cg", "thesis"])
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--peer", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.peer:
@@ -115,17 +117,15 @@ def main():
             return run.seconds, json.loads(run.output)
 
         for solver in args.solvers:
-            own, peer = ours(), theirs(solver)
-            name = f"Baseline, against scikit-learn's {solver}"
-            record(name, described(*own), described(*peer), f"{peer[0] / own[0]:.1f}x")
-
-        own, seconds = ours("--experiment", "lr-50"), THESIS_PARTS * theirs("thesis")[0]
-        return record(
-            "`lr-50`, against the thesis's pipeline",
-            described(*own),
-            f"{seconds:.0f} s, scaled up from 1/{THESIS_PARTS} of the rows",
-            f"{seconds / own[0]:.1f}x",
-        )
+            options = ("--experiment", "lr-50") if solver == "thesis" else ()
+            own, peer = medians(args.rounds, partial(ours, *options), partial(theirs, solver))
+            if solver == "thesis":
+                name, seconds = "`lr-50`, against the thesis's pipeline", THESIS_PARTS * peer[0]
+                beside = f"{seconds:.0f} s, scaled up from 1/{THESIS_PARTS} of the rows"
+            else:
+                name, seconds, beside = f"Baseline, against scikit-learn's {solver}", peer[0], described(*peer)
+            record(name, described(*own), beside, f"{seconds / own[0]:.1f}x")
+    return None
 
 
 if __name__ == "__main__":

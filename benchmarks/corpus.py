@@ -132,8 +132,9 @@ def write_pages(path, pages, numbers, writer):
                 piece + f" {html.escape(text)} ".encode() for piece, text in zip(pieces, [*texts, ""], strict=True)
             )
             block = b"HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\n\r\n" + body
+            address = f"{url}{'&' if '?' in url else '?'}article={number}"
             header = (
-                f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: {url.partition('?')[0]}?article={number}\r\n"
+                f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: {address}\r\n"
                 f"WARC-Record-ID: <urn:page:{number}>\r\nWARC-Date: 2026-01-01T00:00:00Z\r\n"
                 f"WARC-Identified-Payload-Type: text/html\r\nContent-Type: application/http; msgtype=response\r\n"
                 f"Content-Length: {len(block)}\r\n\r\n"

@@ -5,15 +5,17 @@ python benchmarks/dedup.py CORPUS.parquet --text-dedup ENV/bin/python --datatrov
 
 import argparse
 import os
+import shutil
 import sys
 import tempfile
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from corpus import Writer
-from table import record, timed
+from table import medians, record, timed
 
 PEER_ARTICLES_PER_CORE = 2000
 
@@ -51,11 +53,13 @@ def write(folder, tables):
 
 def ours(folder):
     target = folder.with_suffix(".kept")
+    shutil.rmtree(target, ignore_errors=True)
     seconds = timed(sys.executable, __file__, folder, "--into", target).seconds
     return seconds, pq.read_table(target, columns=["id"])["id"].to_pylist()
 
 
-def with_text_dedup(python, folder, work):
+def with_text_dedup(python, folder):
+    work = Path(tempfile.mkdtemp(dir=folder.parent))
     options = "--path parquet --split train --column content --ngram 3 --num_perm 128 --threshold 0.6"
     options += f" --hash_func xxh3 --hash_bits 32 --num_proc {os.cpu_count()}"
     places = "--data_dir", folder, "--cache_dir", work / "cache", "--output", work / "out"
@@ -64,10 +68,9 @@ def with_text_dedup(python, folder, work):
     return seconds, [name for table in tables for name in table["id"].to_pylist()]
 
 
-def datatrove_rate(python, corpus, work):
-    parts = (table for seed in range(os.cpu_count()) for table in Writer(corpus, seed).articles(PEER_ARTICLES_PER_CORE))
-    peer, count = Path(__file__).with_name("datatrove_peer.py"), PEER_ARTICLES_PER_CORE * os.cpu_count()
-    return count / float(timed(python, peer, "dedup", write(work / "part", parts), work).output), count
+def with_datatrove(python, folder):
+    peer = Path(__file__).with_name("datatrove_peer.py")
+    return float(timed(python, peer, "dedup", folder, tempfile.mkdtemp(dir=folder.parent)).output)
 
 
 def one_cluster(writer, size, work):
@@ -81,8 +84,18 @@ def one_cluster(writer, size, work):
 def measure(args, work):
     writer, articles = Writer(args.corpus), args.articles
     whole = write(work / "whole", writer.articles(articles))
-    seconds, kept = ours(whole)
-    small, _ = ours(write(work / "tenth", writer.articles(articles // 10)))
+    sides = {
+        "whole": partial(ours, whole),
+        "tenth": partial(ours, write(work / "tenth", writer.articles(articles // 10))),
+    }
+    if args.text_dedup:
+        sides["text-dedup"] = partial(with_text_dedup, args.text_dedup, whole)
+    if args.datatrove:
+        writers = (Writer(args.corpus, seed) for seed in range(os.cpu_count()))
+        part = write(work / "part", (table for own in writers for table in own.articles(PEER_ARTICLES_PER_CORE)))
+        sides["datatrove"] = partial(with_datatrove, args.datatrove, part)
+    results = dict(zip(sides, medians(args.rounds, *sides.values()), strict=True))
+    (seconds, kept), (small, _) = results["whole"], results["tenth"]
     record(
         "Dedup, ten times the input",
         f"{seconds:.0f} s for {articles:,}",
@@ -90,7 +103,7 @@ def measure(args, work):
         f"{seconds / small:.1f} times as long",
     )
     if args.text_dedup:
-        theirs, their_kept = with_text_dedup(args.text_dedup, whole, work)
+        theirs, their_kept = results["text-dedup"]
         record(
             "Dedup, against text-dedup",
             f"{seconds:.0f} s; {quality(whole, kept)}",
@@ -98,7 +111,8 @@ def measure(args, work):
             f"{theirs / seconds:.1f}x",
         )
     if args.datatrove:
-        own, (rate, count) = articles / seconds, datatrove_rate(args.datatrove, args.corpus, work)
+        count = PEER_ARTICLES_PER_CORE * os.cpu_count()
+        own, rate = articles / seconds, count / results["datatrove"]
         record("Dedup, against datatrove", f"{own:,.0f} articles/s", f"{rate:,.0f} on {count:,}", f"{own / rate:.1f}x")
     one_cluster(writer, articles // 2, work)
 
@@ -107,6 +121,7 @@ def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("corpus")
     parser.add_argument("--articles", type=int, default=200_000)
+    parser.add_argument("--rounds", type=int, default=3)
     for flag in ("--text-dedup", "--datatrove", "--into"):
         parser.add_argument(flag)
     args = parser.parse_args()

@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from bisect import bisect_left
+from functools import partial
 from pathlib import Path
 
 import table
@@ -66,22 +67,27 @@ def budget_use(standin, members, manifest):
         table.record(name, f"{used:.0%} used", "", f"at most {busiest} in any second")
 
 
-def unthrottled(standin, members, manifest, peers, records):
+def unthrottled(standin, members, manifest, args):
+    def download(client, count, per_file):
+        """The seconds from the first request to the last, and in all."""
+        write_manifest(standin, members, count, per_file, manifest)
+        if client == "newsmill":
+            wall, times = newsmill_fetch(standin, manifest, "crawl.requests_per_second=1000000", "crawl.connections=32")
+        else:
+            peer = Path(__file__).with_name("download_peers.py")
+            wall, times = timed(standin, [args.peers, peer, client, standin.url, manifest])
+        return times[-1] - times[0], wall
+
     standin.latency = 0.02
+    counts = {"newsmill": args.records}
+    # cdx_toolkit sends one request at a time, so a part is enough to time it.
+    counts |= {"cmoncrawl": args.records, "cdx_toolkit": args.records // 50} if args.peers else {}
     for layout, per_file in (("one record a file", 1), ("20 neighbours a file", 20)):
-        rates = {}
-        for client in ("newsmill", *(("cmoncrawl", "cdx_toolkit") if peers else ())):
-            # cdx_toolkit sends one request at a time, so a part is enough to time it.
-            count = records // 50 if client == "cdx_toolkit" else records
-            write_manifest(standin, members, count, per_file, manifest)
-            if client == "newsmill":
-                wall, times = newsmill_fetch(
-                    standin, manifest, "crawl.requests_per_second=1000000", "crawl.connections=32"
-                )
-            else:
-                peer = Path(__file__).with_name("download_peers.py")
-                wall, times = timed(standin, [peers, peer, client, standin.url, manifest])
-            rates[client] = count / (times[-1] - times[0]), count / wall
+        results = table.medians(args.rounds, *(partial(download, *client, per_file) for client in counts.items()))
+        rates = {
+            client: (count / downloading, count / wall)
+            for (client, count), (downloading, wall) in zip(counts.items(), results, strict=True)
+        }
         ours, *others = (f"{rate:,.0f} ({overall:,.0f})" for rate, overall in rates.values())
         theirs = "; ".join(f"{name}: {figures}" for name, figures in zip(list(rates)[1:], others, strict=True))
         ratios = (
@@ -95,6 +101,7 @@ def main():
     parser.add_argument("warc", type=Path)
     parser.add_argument("--peers", metavar="PYTHON")
     parser.add_argument("--records", type=int, default=20_000)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", choices=["budget", "speed"])
     args = parser.parse_args()
     warc = args.warc.read_bytes()
@@ -104,7 +111,7 @@ def main():
         if args.only != "speed":
             budget_use(standin, members, Path(folder, "manifest.jsonl"))
         if args.only != "budget":
-            unthrottled(standin, members, Path(folder, "manifest.jsonl"), args.peers, args.records)
+            unthrottled(standin, members, Path(folder, "manifest.jsonl"), args)
 
 
 if __name__ == "__main__":

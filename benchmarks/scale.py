@@ -44,7 +44,7 @@ def measure(corpus, articles):
             for table in Writer(corpus).articles(count):
                 write_deltalake(lake.table_path("pages"), as_pages(table), mode="append")
             made = ReadFile(path="made", size=0, stamp="", settings=reading_settings(load_recipe()), records=count)
-            publish_pages(lake, [made], count)
+            publish_pages(lake, [made])
         flags = ["--lake", folder, "--set", f"tasks=[{','.join(CLASSES)}]"]
         runs = {}
         for stage in STAGES:

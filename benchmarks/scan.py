@@ -10,7 +10,7 @@ from collections import Counter
 from itertools import cycle
 from pathlib import Path
 
-from table import record
+from table import medians, record
 from warcio import ArchiveIterator
 
 from newsmill.recipe.loading import load_recipe
@@ -40,12 +40,15 @@ def main():
     wants_url = Extractor(load_recipe("cze-nec")).wants_url
     wanted, others = members(sys.argv[1], wants_url, True), members(sys.argv[2], wants_url, False)
     warc = b"".join(next(others if number % 100 else wanted) for number in range(RECORDS))
-    rates, results = [], []
-    for reader in (with_newsmill, with_warcio):
+
+    def timed(reader):
         start = time.process_time()
-        results.append(reader(warc, wants_url))
-        rates.append(RECORDS / (time.process_time() - start))
-    assert results[0] == results[1]
+        payloads = reader(warc, wants_url)
+        return time.process_time() - start, payloads
+
+    ours, theirs = medians(3, lambda: timed(with_newsmill), lambda: timed(with_warcio))
+    assert ours[1] == theirs[1]
+    rates = RECORDS / ours[0], RECORDS / theirs[0]
     record(
         "Scanning, 1% wanted", f"{rates[0]:,.0f} records/s", f"warcio: {rates[1]:,.0f}", f"{rates[0] / rates[1]:.1f}x"
     )

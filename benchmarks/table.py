@@ -7,7 +7,7 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from statistics import median
+from statistics import median_low
 from typing import NamedTuple
 
 import psutil
@@ -39,8 +39,12 @@ def timed(*command):
 
 
 def medians(rounds, *sides):
-    """Each side returns its seconds. They take turns, since a machine's speed drifts."""
-    return [median(own) for own in zip(*([side() for side in sides] for _ in range(rounds)), strict=True)]
+    """Each side returns its seconds, or a tuple that begins with them. They take turns, since speeds drift."""
+    turns = [[side() for side in sides] for _ in range(rounds)]
+    if rounds > 1:
+        seconds = [[round(result[0] if isinstance(result, tuple) else result, 1) for result in turn] for turn in turns]
+        print("Seconds in each turn:", *seconds, flush=True)
+    return [median_low(own) for own in zip(*turns, strict=True)]
 
 
 def record(name, ours, other, result):
