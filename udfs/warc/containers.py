@@ -110,8 +110,9 @@ def member_head(file: BinaryIO, offset: int, compression: Compression) -> bytes:
     """The first bytes of the compressed member at this offset, or none if there is no such member."""
     member = compression.decompressor()
     try:
-        for start in range(offset, offset + MAX_BYTES_BEFORE_OUTPUT, START_BYTES):
-            compressed = read_at(file, start, START_BYTES)
+        # ISA-L inflates all that it is given, however little is asked for.
+        for start in range(offset, offset + MAX_BYTES_BEFORE_OUTPUT, HEAD_BYTES):
+            compressed = read_at(file, start, HEAD_BYTES)
             if (head := member.decompress(compressed, HEAD_BYTES)) or member.eof or not compressed:
                 return head
     except DECOMPRESSION_ERRORS:
