@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,6 +19,8 @@ from newsmill.udfs.leaks.teasers import TEASER_REASON, holds, paywall_notices
 from newsmill.udfs.leaks.templates import TemplateFinder
 
 PAGES_PER_SOURCE, MIN_SHARE = 1000, 0.015
+CHARACTERS_PER_SOURCE = 8_000_000
+"""Time and memory go by the text, so a source of long reads gives fewer pages, though enough to show MIN_SHARE."""
 SOURCES_PER_TASK = 20
 
 
@@ -34,12 +36,22 @@ def find_boilerplate(pages: DataFrame) -> list[Row]:
     def learn_each(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         rows = (row for part in parts for row in part.to_pylist())
         for source, own in groupby(rows, key=lambda row: row["source"]):
-            found = _of_one_source(list(own)[:PAGES_PER_SOURCE])
+            found = _of_one_source(enough_pages(own))
             yield pa.RecordBatch.from_pylist([row | {"source": source or None} for row in found], schemas.BOILERPLATE)
 
     in_order = sample.repartition(tasks, "source").sortWithinPartitions("source", F.xxhash64("id"), "id")
     found = [row.asDict() for row in in_order.mapInArrow(learn_each, spark_schema(schemas.BOILERPLATE)).collect()]
     return sorted(found, key=lambda row: (row["source"] or "", -row["documents"], row["phrase"]))
+
+
+def enough_pages(pages: Iterable[Row]) -> list[Row]:
+    taken, characters = list[Row](), 0
+    for page in islice(pages, PAGES_PER_SOURCE):
+        if characters >= CHARACTERS_PER_SOURCE and len(taken) * MIN_SHARE >= MIN_ARTICLES:
+            break
+        taken.append(page)
+        characters += len(page["content"] or "")
+    return taken
 
 
 def boilerplate_masks(boilerplate: Sequence[Row]) -> Masks:

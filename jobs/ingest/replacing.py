@@ -8,7 +8,11 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from newsmill.jobs.crawl.choose import segment_of
+from newsmill.spark.tables import broadcast_if_small
 from newsmill.udfs.warc.captures import OTHER_HOST
+
+RECORD_BYTES = 500
+"""About what a URL, a time and a file's name take."""
 
 
 def arriving_pages(records: DataFrame, earlier: DataFrame | None = None) -> DataFrame:
@@ -29,9 +33,10 @@ def with_is_replaced(earlier: DataFrame, records: DataFrame, arriving: DataFrame
     # Damage hides a record's payload and so its id, and an unwanted record is not decoded. Both still have these.
     record = F.when(F.col("url").isNotNull(), F.struct("url", "captured_at")).alias("record")
     is_damage = F.col("problem_stage").eqNullSafe("ingest")
+    count = records.count()
 
     def flag(keys: DataFrame, name: str) -> DataFrame:
-        return keys.distinct().withColumn(name, F.lit(True))
+        return broadcast_if_small(keys.distinct().withColumn(name, F.lit(True)), count, RECORD_BYTES)
 
     pages = (
         earlier.select("id", "input_file", record, is_damage.alias("is_damage"))
