@@ -64,10 +64,10 @@ def test_a_stage_killed_before_publishing_leaves_the_last_good_state(tmp_path, m
         file.write_bytes(crawl(number))
     publish = ingest.publish_pages
 
-    def die_on_second_file(lake, read, pages, **options):
+    def die_on_second_file(lake, read, **options):
         if read[0].path == str(files[1]):
             raise KeyboardInterrupt
-        publish(lake, read, pages, **options)
+        publish(lake, read, **options)
 
     with monkeypatch.context() as patch:
         patch.setattr(ingest, "COMMIT_BYTES_PER_CORE", 1)
