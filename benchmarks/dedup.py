@@ -29,7 +29,8 @@ def deduplicate(folder, target):
     from newsmill.spark.tuning import size_settings
 
     rows = start_spark(size_settings(os.cpu_count(), is_small=False)).read.parquet(folder)
-    absent = {name: F.lit(None).cast("string") for name in (*METADATA, "input_file", "article_key", "captured_at")}
+    lacking = (*METADATA, "source", "input_file", "article_key", "captured_at")
+    absent = {name: F.lit(None).cast("string") for name in lacking}
     pages = rows.withColumns(absent | {"content_length": F.octet_length("content")})
     dropped = find_duplicates(pages, Dedup()).select("id")
     rows.join(F.broadcast(dropped), "id", "left_anti").write.parquet(target)
